@@ -39,6 +39,9 @@ func New() ID {
 	}
 }
 
+// FirstAt returns the lowest ID that could be made at a time.
+func FirstAt(at time.Time) ID { return ID(at.UnixMicro() << tagBits) }
+
 // Parse is the inverse of String. It returns Nothing for invalid text.
 func Parse(text string) ID {
 	number, err := strconv.ParseInt(text, base, 64)

@@ -142,8 +142,8 @@ func New(deps Deps) *Service {
 		Dispatcher: dispatch.New(dispatch.Deps{Ledger: ledger, Sender: channels.Sender, RetryDelays: deps.RetryDelays, Log: deps.Log}),
 	}
 	if deps.Tickets != nil {
-		s.tickets = ticket.New(ledger, deps.Tickets, deps.Log)
-		s.Dispatcher.Admit = s.tickets.Admit
+		s.tickets = ticket.New(deps.DB, deps.Tickets, s.Dispatcher, deps.Log)
+		s.Dispatcher.HasTicket = s.tickets.Holds
 	}
 	return s
 }

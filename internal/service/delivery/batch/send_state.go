@@ -53,7 +53,7 @@ func (s *Service) loadSendStates(ctx context.Context, merchant ident.Merchant, b
 		batch, state := &batches[i], &states[i]
 		state.account = account
 		state.checks = ledger.BatchChecks(batch, &state.account, holds[batch.ID], at)
-		state.plan, err = route.PlanOf(s.channels.Sender, channels, bindings[batch.Version.ID], batch)
+		state.plan, err = route.Options{Channels: channels, Bindings: bindings[batch.Version.ID]}.Plan(s.channels.Sender, batch)
 		if err != nil {
 			return nil, err
 		}

@@ -110,7 +110,7 @@ func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.I
 		if err := s.cancelErased(ctx, batch, messages); err != nil {
 			return fmt.Errorf("check for erasures: %w", err)
 		}
-		return batch.Add(ctx, messages)
+		return batch.Add(messages...)
 	})
 }
 

@@ -112,7 +112,7 @@ func (s *Service) Refuse(ctx context.Context, id ident.ID, refusal ReviewRefusal
 }
 
 func (s *Service) decide(ctx context.Context, review store.BindingDetail, decision store.Binding) (shown TemplateReview, err error) {
-	err = s.write(ctx, review.Merchant, func(tx *ledger.Tx) error {
+	err = s.ledger.Write(ctx, review.Merchant, func(tx *ledger.Tx) error {
 		bound, err := findReview(ctx, tx.SQL, review.ID)
 		if err != nil {
 			return err

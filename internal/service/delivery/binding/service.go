@@ -99,7 +99,7 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 	if err != nil {
 		return Binding{}, err
 	}
-	err = s.write(ctx, merchant, func(tx *ledger.Tx) (err error) {
+	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) (err error) {
 		p, err = findPair(ctx, tx.SQL, merchant, id, channelID)
 		switch {
 		case err != nil:
@@ -124,7 +124,7 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 
 // Unbind stops a template's newest version from going through a channel.
 func (s *Service) Unbind(ctx context.Context, merchant ident.Merchant, id, channelID ident.ID) (shown Binding, err error) {
-	err = s.write(ctx, merchant, func(tx *ledger.Tx) error {
+	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		p, err := findPair(ctx, tx.SQL, merchant, id, channelID)
 		if err != nil {
 			return err
@@ -133,12 +133,6 @@ func (s *Service) Unbind(ctx context.Context, merchant ident.Merchant, id, chann
 		return store.DeleteBinding(ctx, tx.SQL, merchant, p.version.ID, channelID)
 	})
 	return shown, err
-}
-
-// write commits a change and wakes the dispatcher, since messages may be waiting for it.
-func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Tx) error) error {
-	defer s.ledger.Work.Notify()
-	return s.ledger.Write(ctx, merchant, change)
 }
 
 // save stores fresh in the place of old.

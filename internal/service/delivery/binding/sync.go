@@ -133,7 +133,7 @@ func (s *Service) replace(ctx context.Context, old, fresh store.Binding) (replac
 	if reflect.DeepEqual(inPlaceOf(old, fresh, old.UpdatedAt), old) {
 		return false, nil
 	}
-	err = s.write(ctx, old.Merchant, func(tx *ledger.Tx) error {
+	err = s.ledger.Write(ctx, old.Merchant, func(tx *ledger.Tx) error {
 		current, err := store.Bindings(ctx, tx.SQL, old.Merchant, old.Version)
 		if err != nil {
 			return err

@@ -21,11 +21,11 @@ const (
 	maxSenders = 10
 )
 
-// seqOfRecipient finds a campaign's message to a number in E.164. A masked number must match exactly one message.
-func (s *Service) seqOfRecipient(ctx context.Context, batch ident.ID, to string) (int64, error) {
+// seqOfMasked finds a campaign's only message to a masked number in E.164, or returns db.ErrNoRows.
+func (s *Service) seqOfMasked(ctx context.Context, batch ident.ID, to string) (int64, error) {
 	patterns := phone.Patterns(to, "")
 	if patterns == nil {
-		return store.SeqOfRecipient(ctx, s.ledger.DB, batch, to)
+		return 0, db.ErrNoRows
 	}
 	seqs, err := store.SeqsMatching(ctx, s.ledger.DB, batch, patterns[0])
 	if len(seqs) != 1 {

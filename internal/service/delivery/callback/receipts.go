@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -24,164 +24,147 @@ const (
 	referenceTTL      = 7 * 24 * time.Hour
 )
 
-// matchedReceipt is a receipt with the message that it names.
-type matchedReceipt struct {
-	provider.Receipt
-	seq int64
-	// part is set if the receipt named the message by the provider's reference.
-	part *store.Reference
-	// erased is set if the receipt matches no message, and is taken to be about an erased recipient of the campaign.
-	erased bool
-}
-
-// channelID returns the channel that sent the message. The receipt may have come in on another channel of the account.
-func (r matchedReceipt) channelID(from ident.ID) ident.ID {
-	if r.part != nil {
-		return r.part.Channel
-	}
-	return from
-}
-
-type batchKey struct {
+// receiptItem is one caller's receipts for one merchant, as an item of a grouped commit.
+type receiptItem struct {
+	from     *store.Channel
 	merchant ident.Merchant
-	id       ident.ID
+	matched  []*matchedReceipt
+	// unknown is the receipts that name no message.
+	unknown []provider.Receipt
 }
 
+// addReceipts stores some receipts. Those of a shared channel may be for many merchants, which do not wait for each
+// other.
 func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts []provider.Receipt) error {
-	byBatch, unknown, err := s.matchReceipts(ctx, from, receipts)
+	items, err := s.matchReceipts(ctx, &from, receipts)
 	if err != nil {
 		return fmt.Errorf("match receipts: %w", err)
 	}
-	merchants := []ident.Merchant{from.Merchant}
-	for batch := range byBatch {
-		merchants = append(merchants, batch.merchant)
+	errs := make([]error, len(items))
+	submit := func(i int) {
+		item := items[i]
+		errs[i] = s.receipts.Submit(ctx, ledger.Item[*receiptItem]{
+			Value: item, Merchants: []ident.Merchant{item.merchant}, Size: len(item.matched) + len(item.unknown),
+			Urgent: slices.ContainsFunc(item.matched, func(r *matchedReceipt) bool { return r.Fault == provider.OptedOut }),
+		})
 	}
-	return s.ledger.WriteAll(ctx, merchants, func(tx *ledger.Tx) error {
-		unmatched := slices.Clone(unknown)
-		for key, receipts := range byBatch {
-			batch, err := tx.Batch(ctx, key.merchant, key.id)
-			if err != nil {
-				return err
+	var others sync.WaitGroup
+	for i := 1; i < len(items); i++ {
+		others.Go(func() { submit(i) })
+	}
+	submit(0)
+	others.Wait()
+	return errors.Join(errs...)
+}
+
+// batchReceipts is the receipts of one transaction for one batch, in the order in which they came.
+type batchReceipts struct {
+	receipts []*matchedReceipt
+	// batch is nil if the merchant has no such batch.
+	batch    *ledger.Batch
+	messages map[int64]messaging.Message
+}
+
+func receiptSteps(ctx context.Context, items []*receiptItem) ledger.Steps {
+	byBatch := map[store.BatchRef]*batchReceipts{}
+	for _, item := range items {
+		for _, receipt := range item.matched {
+			key := store.BatchRef{Batch: receipt.id.Batch, Merchant: item.merchant}
+			if byBatch[key] == nil {
+				byBatch[key] = &batchReceipts{}
 			}
-			left, err := apply(ctx, batch, from.ID, receipts)
-			if err != nil {
-				return fmt.Errorf("apply receipts: %w", err)
-			}
-			unmatched = append(unmatched, left...)
+			byBatch[key].receipts = append(byBatch[key].receipts, receipt)
 		}
-		return store.AddUnmatchedReceipts(ctx, tx.SQL, from, unmatched, tx.Now)
+	}
+	return ledger.Steps{
+		Reads: func(tx *ledger.Tx) (reads []func() error) {
+			for key, b := range byBatch {
+				reads = append(reads, b.reads(ctx, tx, key)...)
+			}
+			return reads
+		},
+		Write: func(tx *ledger.Tx) error {
+			for _, b := range byBatch {
+				if err := b.apply(ctx); err != nil {
+					return fmt.Errorf("apply receipts: %w", err)
+				}
+			}
+			for _, item := range items {
+				if err := store.AddUnmatchedReceipts(ctx, tx.SQL, *item.from, item.unmatched(), tx.Now); err != nil {
+					return fmt.Errorf("keep unmatched receipts: %w", err)
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func (item *receiptItem) unmatched() []provider.Receipt {
+	all := slices.Clone(item.unknown)
+	for _, receipt := range item.matched {
+		if receipt.unmatched {
+			all = append(all, receipt.Receipt)
+		}
+	}
+	return all
+}
+
+func (b *batchReceipts) reads(ctx context.Context, tx *ledger.Tx, key store.BatchRef) []func() error {
+	b.messages = make(map[int64]messaging.Message, len(b.receipts))
+	seqs := xslices.Map(b.receipts, func(r *matchedReceipt) int64 { return r.id.Seq })
+	return append(store.MessageReads(ctx, tx.SQL, key.Batch, seqs, b.messages), func() (err error) {
+		b.batch, err = tx.Batch(ctx, key.Merchant, key.Batch)
+		return db.OrElse(err, nil)
 	})
 }
 
-// matchReceipts finds each receipt's message among those that the channel could have sent, and groups them by batch.
-func (s *Service) matchReceipts(ctx context.Context, from store.Channel, receipts []provider.Receipt) (byBatch map[batchKey][]matchedReceipt, unknown []provider.Receipt, err error) {
-	references, err := s.referencesOf(ctx, from, receipts)
+// apply records the receipts, and marks those that it could not apply.
+func (b *batchReceipts) apply(ctx context.Context) error {
+	for _, receipt := range b.receipts {
+		receipt.unmatched = b.batch == nil
+	}
+	if b.batch == nil {
+		return nil
+	}
+	deciding, err := b.withoutPartial(ctx)
 	if err != nil {
-		return nil, nil, err
+		return fmt.Errorf("record delivered parts: %w", err)
 	}
-	byBatch = map[batchKey][]matchedReceipt{}
-	owners := map[ident.ID]ident.Merchant{}
-	for _, receipt := range receipts {
-		part := references[provider.Truncate(receipt.Reference, store.MaxReferenceLength)]
-		id, erased, err := s.messageOf(ctx, receipt, part)
-		if errors.Is(err, db.ErrNoRows) {
-			unknown = append(unknown, receipt)
-			continue
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		owner, known := owners[id.Batch]
-		if !known {
-			owner, err = store.OwnerOfBatch(ctx, s.ledger.DB, id.Batch)
-			if errors.Is(err, db.ErrNoRows) {
-				unknown = append(unknown, receipt)
-				continue
-			}
-			if err != nil {
-				return nil, nil, err
-			}
-			owners[id.Batch] = owner
-		}
-		if !from.Shared() && owner != from.Merchant {
-			unknown = append(unknown, receipt)
-			continue
-		}
-		key := batchKey{owner, id.Batch}
-		byBatch[key] = append(byBatch[key], matchedReceipt{receipt, id.Seq, part, erased})
-	}
-	return byBatch, unknown, nil
-}
-
-// messageOf returns the message that a receipt names, or db.ErrNoRows. For the opt-out of a campaign's erased
-// recipient it sets erased, and the ID has only the batch.
-func (s *Service) messageOf(ctx context.Context, receipt provider.Receipt, part *store.Reference) (id messaging.MessageID, erased bool, err error) {
-	if part != nil {
-		return part.Message, false, nil
-	}
-	id = messaging.ParseMessageID(receipt.ID)
-	if receipt.To == "" || strings.Contains(receipt.ID, "-") {
-		return id, false, nil
-	}
-	// The receipt's ID names only a campaign's batch, so the number identifies the message.
-	id.Seq, err = s.seqOfRecipient(ctx, id.Batch, receipt.To)
-	if !errors.Is(err, db.ErrNoRows) {
-		return id, false, err
-	}
-	erased, err = s.optsOutErased(ctx, id.Batch, receipt)
-	if err == nil && !erased {
-		return id, false, db.ErrNoRows
-	}
-	return id, erased, err
-}
-
-func (s *Service) referencesOf(ctx context.Context, from store.Channel, receipts []provider.Receipt) (map[string]*store.Reference, error) {
-	var names []string
-	for _, receipt := range receipts {
-		if receipt.Reference != "" {
-			names = append(names, provider.Truncate(receipt.Reference, store.MaxReferenceLength))
-		}
-	}
-	found, err := s.accountReferences(ctx, from, names)
-	byName := make(map[string]*store.Reference, len(found))
-	for i := range found {
-		byName[found[i].Name] = &found[i]
-	}
-	return byName, err
-}
-
-// apply records a batch's receipts, and returns those that it could not apply. A long message becomes delivered once
-// all of its parts are, and undelivered once any part is.
-func apply(ctx context.Context, batch *ledger.Batch, from ident.ID, receipts []matchedReceipt) (unmatched []provider.Receipt, err error) {
-	messages, err := batch.Messages(ctx, xslices.Map(receipts, func(r matchedReceipt) int64 { return r.seq }))
-	if err != nil {
-		return nil, err
-	}
-	for _, receipt := range receipts {
-		if receipt.part != nil && receipt.part.Parts > 1 && receipt.Delivered {
-			whole, err := store.MarkPartDelivered(ctx, batch.Tx.SQL, *receipt.part)
-			if err != nil {
-				return nil, err
-			}
-			if !whole {
-				continue
-			}
-		}
-		m := messages[receipt.seq]
+	for _, receipt := range deciding {
+		m := b.messages[receipt.id.Seq]
 		if receipt.erased || m.Attempts > 0 && m.Recipient == "" {
-			if err := batch.OptOutErased(ctx, receipt.channelID(from), receipt.Receipt); err != nil {
-				return nil, err
+			if err := b.batch.OptOutErased(ctx, receipt.channel, receipt.Receipt); err != nil {
+				return err
 			}
 		}
-		reception, err := batch.ApplyReceipt(ctx, &m, receipt.channelID(from), receipt.Receipt)
+		result, err := b.batch.ApplyReceipt(ctx, &m, receipt.channel, receipt.Receipt)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if reception != ledger.Unmatched {
-			messages[m.Seq] = m
-		} else if receipt.part == nil {
-			unmatched = append(unmatched, receipt.Receipt)
+		if result != ledger.Unmatched {
+			b.messages[m.Seq] = m
+		}
+		receipt.unmatched = result == ledger.Unmatched && receipt.part == nil
+	}
+	return nil
+}
+
+// withoutPartial records the delivered parts of long messages, and leaves out their receipts except for the last of an
+// attempt whose parts have all been delivered. A long message is undelivered as soon as any part is.
+func (b *batchReceipts) withoutPartial(ctx context.Context) ([]*matchedReceipt, error) {
+	var parts []store.Reference
+	last := map[store.AttemptKey]*matchedReceipt{}
+	for _, receipt := range b.receipts {
+		if receipt.isDeliveredPart() {
+			parts = append(parts, *receipt.part)
+			last[receipt.part.AttemptKey()] = receipt
 		}
 	}
-	return unmatched, nil
+	if len(parts) == 0 {
+		return b.receipts, nil
+	}
+	delivered, err := store.MarkPartsDelivered(ctx, b.batch.Tx.SQL, b.batch.Batch, parts)
+	return slices.DeleteFunc(slices.Clone(b.receipts), func(r *matchedReceipt) bool {
+		return r.isDeliveredPart() && (last[r.part.AttemptKey()] != r || delivered[r.part.AttemptKey()] < r.part.Parts)
+	}), err
 }

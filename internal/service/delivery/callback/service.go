@@ -30,12 +30,14 @@ type Service struct {
 	ledger   *ledger.Ledger
 	channels *channel.Service
 	replies  *ledger.Group[*replyWork]
+	receipts *ledger.Group[*receiptItem]
 }
 
 // New returns the service.
 func New(l *ledger.Ledger, channels *channel.Service) *Service {
 	s := &Service{ledger: l, channels: channels}
 	s.replies = &ledger.Group[*replyWork]{Ledger: l, Steps: s.replySteps}
+	s.receipts = &ledger.Group[*receiptItem]{Ledger: l, Steps: receiptSteps}
 	ledger.SharedOptOut.Handle(l.Outbox, s.spreadOptOut)
 	ledger.CodeDistrusted.Handle(l.Outbox, l.RevertOptOuts)
 	return s

@@ -2,11 +2,13 @@ package dispatch
 
 import (
 	"cmp"
+	"maps"
 	"math/bits"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -17,6 +19,10 @@ const (
 	maxFaultPause = 5 * time.Second
 	minLossPause  = time.Second
 	maxLossPause  = time.Minute
+	// With more than manyFailing channels failing on a node, the bulk lane's pauses grow in proportion, up to maxBulkPause.
+	// Probes then cost the same however many fail. Codes and notices keep the usual pauses.
+	manyFailing  = 40
+	maxBulkPause = 2 * time.Minute
 	// maxRetryAfter limits the pause that a provider can ask for.
 	maxRetryAfter = 5 * time.Minute
 	// slowPause is how long other channels are preferred to a slow one.
@@ -50,10 +56,10 @@ type breaker struct {
 
 	open bool
 	// probing is set while a probe is in flight.
-	probing               bool
-	nextProbeAt           time.Time
-	faultPause, lossPause time.Duration
-	losses, slowCalls     callWindow
+	probing                      bool
+	nextProbeAt, nextBulkProbeAt time.Time
+	faultPause, lossPause        time.Duration
+	losses, slowCalls            callWindow
 	// lastFailedBatch is the batch whose call last opened the breaker or kept it open.
 	lastFailedBatch ident.ID
 
@@ -61,6 +67,7 @@ type breaker struct {
 	// calls still arrive.
 	slowUntil time.Time
 	// barredUntil says, by template version, when the provider may take it again, as after its hours for marketing.
+	// Copies of the breaker share the map, so it is replaced and never changed.
 	barredUntil map[ident.ID]time.Time
 
 	// health is what the channel's page shows, or will show after the next round if healthUnsaved is set.
@@ -68,13 +75,15 @@ type breaker struct {
 	healthUnsaved bool
 }
 
-// breakerOf returns a channel's breaker, and a new one if the channel was edited. The breaker adopts the health that
+// breakerOf returns a channel's breaker, and a new one if the channel was edited. The caller holds the mutex.
+//
+// The breaker adopts the health that
 // other nodes have stored. The node that saw a fault may never make another call, and then only this node can record
 // that the fault is over.
 func (d *Dispatcher) breakerOf(channel store.Channel) *breaker {
 	b := d.breakers[channel.ID]
-	if b == nil || b.revision != channel.Revision {
-		b = &breaker{revision: channel.Revision, barredUntil: map[ident.ID]time.Time{}}
+	if b == nil || b.revision < channel.Revision {
+		b = &breaker{revision: channel.Revision}
 		d.breakers[channel.ID] = b
 	}
 	if !b.healthUnsaved {
@@ -91,17 +100,29 @@ func (b *breaker) probesAllowed(now time.Time) int {
 	return 1
 }
 
-// mustYieldProbe reports whether a batch must give the others the first chance at the next probe, in case the fault
-// lies with its own message. Otherwise one code that the gateway throttles would stop the whole channel.
-func (b *breaker) mustYieldProbe(batch ident.ID, now time.Time) bool {
-	return b.open && batch == b.lastFailedBatch && now.Before(b.nextProbeAt.Add(pollInterval))
+// yieldsUntil returns until when a batch may not probe, or zero if the breaker is closed. The batch that failed last gives
+// the others the first chance, in case the fault lies with its own message. Otherwise one code that the gateway throttles
+// would stop the whole channel.
+func (b *breaker) yieldsUntil(batch *store.Batch) (until time.Time) {
+	switch {
+	case !b.open:
+	case batch.Lane() == policy.BulkLane && b.nextBulkProbeAt.After(b.nextProbeAt):
+		until = b.nextBulkProbeAt
+	case batch.ID == b.lastFailedBatch:
+		until = b.nextProbeAt
+	}
+	if batch.ID == b.lastFailedBatch && b.open {
+		until = until.Add(pollInterval)
+	}
+	return until
+}
+
+// deferBulk sets the bulk lane's next probe after a pause has begun, given how many channels are failing.
+func (b *breaker) deferBulk(now time.Time, pause time.Duration, failing int) {
+	b.nextBulkProbeAt = now.Add(min(pause*time.Duration(max(failing/manyFailing, 1)), maxBulkPause))
 }
 
 func (b *breaker) slow(now time.Time) bool { return now.Before(b.slowUntil) }
-
-func (b *breaker) barsTemplate(version ident.ID, now time.Time) bool {
-	return now.Before(b.barredUntil[version])
-}
 
 // failedFor reports whether the breaker is open, and the channel has been failing for at least a duration.
 func (b *breaker) failedFor(duration time.Duration, now time.Time) bool {
@@ -111,7 +132,10 @@ func (b *breaker) failedFor(duration time.Duration, now time.Time) bool {
 // record updates the breaker with a call's answer. It returns the pause that the answer begins, or 0.
 func (b *breaker) record(c *Call, now time.Time) time.Duration {
 	if _, unapproved := c.unapproved(); unapproved && c.Answer.RetryAfter > 0 {
-		b.barredUntil[c.claim.batch.Version.ID] = now.Add(min(c.Answer.RetryAfter, maxRetryAfter))
+		barred := map[ident.ID]time.Time{}
+		maps.Copy(barred, b.barredUntil)
+		barred[c.claim.batch.Version.ID] = now.Add(min(c.Answer.RetryAfter, maxRetryAfter))
+		b.barredUntil = barred
 	}
 	if b.open && !c.claim.probe { // The call began before the breaker opened.
 		return 0

@@ -1,13 +1,10 @@
 package dispatch
 
 import (
-	"context"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
@@ -18,6 +15,10 @@ const (
 	maxRateCatchUp = 50 * time.Millisecond
 	// minRateWait is the shortest wait for a channel's rate limit.
 	minRateWait = 10 * time.Millisecond
+	// maxMerchantCalls bounds the calls that one node has in flight on all of a merchant's own channels, since each may
+	// hold a connection. The bulk lane leaves the last urgentCalls of them to the others.
+	maxMerchantCalls = 1280
+	urgentCalls      = 256
 )
 
 // channelCapacity is a channel and the room that it has left in this round. The calls in flight and the rate limit are
@@ -25,39 +26,22 @@ const (
 type channelCapacity struct {
 	store.Channel
 	provider.Description
-	sender  provider.Sender
-	breaker *breaker
-	// freeCalls is how many more calls may be in flight.
-	freeCalls int
+	sender provider.Sender
+	// breaker is a copy of liveBreaker, which only the holder of the dispatcher's mutex may use.
+	breaker     breaker
+	liveBreaker *breaker
+	// freeCalls is how many more calls may be in flight, and usedByOthers is set if other nodes have some.
+	freeCalls    int
+	usedByOthers bool
 	// allowance is how many more messages the rate limit and the breaker allow, or parts if the provider counts those.
 	allowance int
-}
-
-// channelsOf returns the channels that a merchant may use. If any is shared, it reads them under the platform's lock,
-// since other merchants' rounds use the same rate limit.
-func (r *round) channelsOf(ctx context.Context, merchant ident.Merchant) ([]store.Channel, error) {
-	if known, ok := r.channels[merchant]; ok {
-		return known, nil
-	}
-	channels, err := store.Channels(ctx, r.tx.SQL, merchant)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(channels, store.Channel.Shared) {
-		if err := r.tx.LockPlatform(ctx); err != nil {
-			return nil, err
-		}
-		channels, err = store.Channels(ctx, r.tx.SQL, merchant)
-		if err != nil {
-			return nil, err
-		}
-	}
-	r.channels[merchant] = channels
-	return channels, nil
+	// used is set once the round has marked a message, and pace is what its messages take of the rate limit.
+	used bool
+	pace store.Pace
 }
 
 // capacityOf returns a channel's capacity, which all batches of the round draw from.
-func (r *round) capacityOf(ctx context.Context, channel *store.Channel) (*channelCapacity, error) {
+func (r *round) capacityOf(channel *store.Channel) (*channelCapacity, error) {
 	if known := r.capacities[channel.ID]; known != nil {
 		return known, nil
 	}
@@ -65,16 +49,40 @@ func (r *round) capacityOf(ctx context.Context, channel *store.Channel) (*channe
 	if err != nil {
 		return nil, fmt.Errorf("open channel %s: %w", channel.ID, err)
 	}
-	inFlight, err := store.CallsInFlight(ctx, r.tx.SQL, *channel, r.tx.Now)
-	if err != nil {
-		return nil, fmt.Errorf("count calls in flight: %w", err)
+	c := &channelCapacity{Channel: *channel, Description: sender.Describe(), sender: sender}
+	inFlight := r.inFlight[channel.ID]
+	r.mutex.Lock()
+	c.liveBreaker = r.breakerOf(*channel)
+	c.breaker = *c.liveBreaker
+	c.usedByOthers = inFlight > r.scheduler.room(channel.ID).openCalls
+	r.mutex.Unlock()
+	for _, call := range r.ended {
+		if call.claim.Channel == channel.ID && !call.claim.Deadline.Before(r.tx.Now) { // A later one was not counted.
+			inFlight--
+		}
 	}
-	c := &channelCapacity{Channel: *channel, Description: sender.Describe(), sender: sender, breaker: r.breakerOf(*channel)}
 	c.applyProviderLimits()
-	c.freeCalls = int(max(c.MaxInFlight-inFlight, 0))
+	c.freeCalls = int(max(c.MaxInFlight-max(inFlight, 0), 0))
 	c.computeAllowance(r.tx.Now)
 	r.capacities[channel.ID] = c
 	return c, nil
+}
+
+// callsLeftOf returns how many more calls a merchant's own channels may have, which all its batches draw from.
+func (r *round) callsLeftOf(merchant ident.Merchant) *int {
+	if known := r.callsLeft[merchant]; known != nil {
+		return known
+	}
+	r.mutex.Lock()
+	left := maxMerchantCalls - r.merchantCalls[merchant]
+	r.mutex.Unlock()
+	for _, call := range r.ended {
+		if call.claim.route.Merchant == merchant {
+			left++
+		}
+	}
+	r.callsLeft[merchant] = &left
+	return &left
 }
 
 // applyProviderLimits lowers the channel's own limits to those of its provider.
@@ -91,7 +99,8 @@ func (c *channelCapacity) applyProviderLimits() {
 func (c *channelCapacity) computeAllowance(now time.Time) {
 	c.allowance = math.MaxInt32
 	if c.RatePerSecond > 0 {
-		c.PacedUntil = max(c.PacedUntil, now.Add(-maxRateCatchUp).UnixMicro())
+		c.pace.Earliest = now.Add(-maxRateCatchUp).UnixMicro()
+		c.PacedUntil = max(c.PacedUntil, c.pace.Earliest)
 		c.allowance = 0
 		if elapsed := now.UnixMicro() - c.PacedUntil; elapsed >= 0 {
 			c.allowance = int(elapsed/c.spacing()) + 1
@@ -112,28 +121,29 @@ func (c *channelCapacity) consume(parts int64) {
 	if c.CountsParts {
 		cost = max(parts, 1)
 	}
+	c.used = true
 	c.allowance = max(c.allowance-int(cost), 0)
 	if c.RatePerSecond > 0 {
 		c.PacedUntil += cost * c.spacing()
+		c.pace.BeforeLast = c.pace.Total
+		c.pace.Total += cost * c.spacing()
 	}
 }
 
-// saveRate stores when the rate limit, if there is one, allows the next message.
-func (c *channelCapacity) saveRate(ctx context.Context, tx *db.Tx) error {
-	if c.RatePerSecond == 0 {
-		return nil
-	}
-	return store.SavePacedUntil(ctx, tx, c.Channel)
-}
+func (c *channelCapacity) isFull() bool { return c.freeCalls == 0 || c.allowance == 0 }
 
-// nextRoomAt returns when a full channel may have room again, unless one of this node's own calls ends sooner.
-func (c *channelCapacity) nextRoomAt(now time.Time) time.Time {
+// report says whether the channel is full, and when it may have room again.
+func (c *channelCapacity) report(now time.Time) roomReport {
 	switch {
+	case !c.isFull():
+		return roomReport{}
 	case c.breaker.open && c.breaker.nextProbeAt.After(now):
-		return c.breaker.nextProbeAt
-	case c.freeCalls == 0 || c.breaker.open:
-		return now.Add(pollInterval)
+		return roomReport{full: true, until: c.breaker.nextProbeAt}
+	case c.freeCalls == 0 && c.usedByOthers:
+		return roomReport{full: true}
+	case c.freeCalls == 0 || c.breaker.open && (c.breaker.probing || c.used): // Only the end of this node's calls makes room.
+		return roomReport{full: true, until: now.Add(maxSleep)}
 	default:
-		return time.UnixMicro(max(c.PacedUntil, now.Add(minRateWait).UnixMicro()))
+		return roomReport{full: true, until: time.UnixMicro(max(c.PacedUntil, now.Add(minRateWait).UnixMicro()))}
 	}
 }

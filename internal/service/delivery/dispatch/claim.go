@@ -12,6 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -42,6 +43,12 @@ type claimBuilder struct {
 	tier       int64
 	claim      *claim
 	calls      []*Call
+	// yieldsUntil is when the batch may probe the channel.
+	yieldsUntil time.Time
+	// merchantCalls is how many more calls the merchant may have, of which this batch must leave some. It is nil on a
+	// shared channel.
+	merchantCalls *int
+	leave         int
 }
 
 func (r *round) newClaimBuilder(batch *ledger.Batch, plan *route.Plan, routeIndex int, capacity *channelCapacity) *claimBuilder {
@@ -56,7 +63,7 @@ func (r *round) newClaimBuilder(batch *ledger.Batch, plan *route.Plan, routeInde
 		},
 		Description: capacity.Description,
 		sender:      capacity.sender,
-		breaker:     capacity.breaker,
+		breaker:     capacity.liveBreaker,
 		ledger:      r.Ledger,
 		batch:       new(*batch.Batch),
 		route:       plan.Routes[routeIndex],
@@ -68,15 +75,30 @@ func (r *round) newClaimBuilder(batch *ledger.Batch, plan *route.Plan, routeInde
 	if batch.Traits().Notification || capacity.Templated && !batch.Traits().Staged {
 		c.BatchSize = 1
 	}
-	return &claimBuilder{capacity: capacity, routeIndex: routeIndex, tier: c.route.Tier, claim: c}
+	b := &claimBuilder{capacity: capacity, routeIndex: routeIndex, tier: c.route.Tier, claim: c, yieldsUntil: capacity.breaker.yieldsUntil(batch.Batch)}
+	if !capacity.Shared() {
+		b.merchantCalls = r.callsLeftOf(batch.Merchant)
+	}
+	if batch.Lane() == policy.BulkLane {
+		b.leave = urgentCalls
+	}
+	return b
+}
+
+// freeCalls returns how many new calls the builder could still make.
+func (b *claimBuilder) freeCalls() int {
+	if b.merchantCalls == nil {
+		return b.capacity.freeCalls
+	}
+	return min(b.capacity.freeCalls, max(*b.merchantCalls-b.leave, 0))
 }
 
 // room returns the most messages that the builder could still take, in new calls and in its last one.
 func (b *claimBuilder) room() int {
-	if b.capacity.breaker.mustYieldProbe(b.claim.Batch, b.claim.MarkedAt) {
+	if b.claim.MarkedAt.Before(b.yieldsUntil) {
 		return 0
 	}
-	room := b.capacity.freeCalls * b.claim.BatchSize
+	room := b.freeCalls() * b.claim.BatchSize
 	if len(b.calls) > 0 {
 		last := b.calls[len(b.calls)-1]
 		room += last.maxSize - len(last.Messages)
@@ -105,7 +127,7 @@ func (b *claimBuilder) joinableCall(c *store.Candidate) *Call {
 }
 
 func (b *claimBuilder) fits(c *store.Candidate) bool {
-	return b.room() > 0 && (b.capacity.freeCalls > 0 || b.joinableCall(c) != nil)
+	return b.room() > 0 && (b.freeCalls() > 0 || b.joinableCall(c) != nil)
 }
 
 // add marks a candidate as sending, and puts it in a call. The caller has checked that it fits.
@@ -117,6 +139,9 @@ func (b *claimBuilder) add(batch *ledger.Batch, c *store.Candidate, lastRoute bo
 		b.calls = append(b.calls, call)
 		b.capacity.freeCalls--
 		b.claim.Calls++
+		if b.merchantCalls != nil {
+			*b.merchantCalls--
+		}
 	}
 	batch.MarkSending(c, &b.capacity.Channel)
 	call.Messages = append(call.Messages, c.Message)

@@ -112,7 +112,7 @@ func TestBatchesWithNoRoomDoNotCrowdOutAnotherMerchant(t *testing.T) {
 	for range 2 * dispatch.BatchesPerRound / dispatch.BatchesPerMerchant {
 		env.Round(node)
 	}
-	require.Equal(t, dispatch.PollInterval, node.IdleFor(), "each waits after one turn")
+	require.Zero(t, node.Awake(), "each waits after one turn")
 }
 
 func TestOneThrottledCodeDoesNotStopItsChannel(t *testing.T) {

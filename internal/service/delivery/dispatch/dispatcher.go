@@ -3,24 +3,18 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
+	"math"
 	"sync"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
-	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
 const (
-	// pollInterval is how often an idle node looks for work that another node has added, or that has become due.
-	pollInterval = 100 * time.Millisecond
-	// linger is how long the next round waits for more calls to end, so that one commit records many.
-	linger = 4 * time.Millisecond
 	// failureBackoff is the wait after a round that failed.
 	failureBackoff = 500 * time.Millisecond
 	// maxDrainFailures is how many rounds may fail during a shutdown before the last calls are left to recovery.
@@ -33,8 +27,8 @@ type Deps struct {
 	Sender route.Opener
 	// RetryDelays returns the delays for channels that set none.
 	RetryDelays func() []time.Duration
-	// Admit, if set, picks this node's share of the batches that are due.
-	Admit func([]store.BatchRef) []store.BatchRef
+	// HasTicket, if set, reports whether this node may send from a campaign.
+	HasTicket func(batch ident.ID) bool
 	// OnCall, if set, is called for each call that has ended.
 	OnCall func(kind, outcome string, took time.Duration)
 	Log    *slog.Logger
@@ -44,139 +38,128 @@ type Deps struct {
 // instead.
 type Dispatcher struct {
 	Deps
-	pool *callPool
+	pool   *callPool
+	poller poller
 	// openClaims is the set of IDs of this node's claims that have unrecorded calls. Its own recovery skips them.
 	openClaims sync.Map
+	// changed is notified whenever another round may be able to start.
+	changed loop.Signal
 
-	// Only the goroutine that runs the rounds uses these.
+	// mutex guards the rest, and is never held while the database or a provider is called.
+	mutex     sync.Mutex
 	scheduler *scheduler
+	shards    map[ident.Merchant]*shard
 	breakers  map[ident.ID]*breaker
-	// ended is the calls whose answers no commit has recorded yet.
-	ended []*Call
+	// merchantCalls counts the unrecorded calls on each merchant's own channels.
+	merchantCalls map[ident.Merchant]int
+	// failures counts the rounds that have failed.
+	failures int
 }
 
 // New returns a dispatcher that is not running yet.
 func New(deps Deps) *Dispatcher {
-	return &Dispatcher{Deps: deps, pool: newCallPool(deps.Log), scheduler: &scheduler{}, breakers: map[ident.ID]*breaker{}}
+	d := &Dispatcher{
+		Deps: deps, changed: loop.NewSignal(), scheduler: newScheduler(),
+		shards: map[ident.Merchant]*shard{}, breakers: map[ident.ID]*breaker{}, merchantCalls: map[ident.Merchant]int{},
+	}
+	d.pool = newCallPool(deps.Log, d.collectSoon)
+	deps.Ledger.OnDue = d.addDue
+	return d
 }
 
 // Run sends until ctx ends. It then waits for the calls in flight, and records their answers.
 func (d *Dispatcher) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	defer background.Wait()
+	background.Go(func() { loop.Run(ctx, d.Log, "find due batches", pollInterval, nil, d.poll) })
 	background.Go(func() { loop.Run(ctx, d.Log, "recover claims", recoveryInterval, nil, d.RecoverClaims) })
 	background.Go(func() { d.runLookups(ctx) })
 	background.Go(func() { loop.Run(ctx, d.Log, "overdue receipts", receiptPollInterval, nil, d.PollReceipts) })
 
+	var rounds sync.WaitGroup
 	defer d.pool.close()
+	defer rounds.Wait()
 	uncancelled := context.WithoutCancel(ctx) // A shutdown must not interrupt a round.
 	for ctx.Err() == nil {
-		idle, err := d.step(uncancelled, true)
-		if err != nil {
-			d.Log.ErrorContext(ctx, "a round of sending failed", "error", err)
-			time.Sleep(failureBackoff)
-			continue
-		}
-		d.pool.wait(ctx, d.Ledger.Work, idle)
+		d.wait(ctx, d.startRounds(uncancelled, &rounds, true))
 	}
-	d.drain(uncancelled)
-}
 
-// drain runs rounds that mark nothing, until every call has ended and is recorded.
-func (d *Dispatcher) drain(ctx context.Context) {
-	if d.pool.busy() {
+	busy, failedBefore := d.status()
+	if busy {
 		d.Log.InfoContext(ctx, "waiting for the calls in flight")
 	}
-	failures := 0
-	for d.pool.busy() || len(d.ended) > 0 {
-		if _, err := d.step(ctx, false); err != nil {
-			d.Log.ErrorContext(ctx, "recording the last calls failed", "error", err)
-			failures++
-			if failures == maxDrainFailures {
-				return
+	for failed := failedBefore; busy && failed < failedBefore+maxDrainFailures; busy, failed = d.status() {
+		d.wait(uncancelled, d.startRounds(uncancelled, &rounds, false))
+	}
+}
+
+// status reports whether a round is running or any call is unrecorded, and how many rounds have failed.
+func (d *Dispatcher) status() (busy bool, failures int) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for _, s := range d.shards {
+		busy = busy || !s.runningSince.IsZero() || s.inFlight+len(s.ended) > 0
+	}
+	return busy, d.failures
+}
+
+func (d *Dispatcher) wait(ctx context.Context, timeout time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-d.changed:
+	case <-time.After(timeout):
+	}
+}
+
+// startRounds starts the rounds that can start, and returns how long the next can wait unless something changes.
+func (d *Dispatcher) startRounds(ctx context.Context, rounds *sync.WaitGroup, claiming bool) time.Duration {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	now, wall := d.Ledger.Now(), time.Now()
+	idle := pollInterval
+	limit := max(d.Ledger.DB.MaxWriters()*3/4, 1) // The other writers are for single messages and receipts.
+	for merchant, s := range d.shards {
+		switch {
+		case !s.runningSince.IsZero():
+			limit--
+		case s.retryAt.After(wall):
+			idle = min(idle, s.retryAt.Sub(wall))
+		case len(s.ended) > 0 && s.recordAt.After(wall):
+			idle = min(idle, s.recordAt.Sub(wall))
+		case s.inFlight+len(s.ended) == 0 && !s.rereadUntil.After(wall):
+			delete(d.shards, merchant)
+		}
+	}
+	if limit <= 0 {
+		return pollInterval
+	}
+	for _, a := range d.assign(now, wall, claiming, limit) {
+		rounds.Go(func() {
+			calls, err := d.run(ctx, a, failureBackoff)
+			if err != nil {
+				d.Log.ErrorContext(ctx, "a round of sending failed", "error", err)
 			}
-			time.Sleep(failureBackoff)
-		}
-		d.pool.wait(ctx, nil, linger)
+			d.changed.Notify()
+			d.pool.start(calls)
+		})
 	}
+	return d.scheduler.nextWakeup(now, now.Add(idle)).Sub(now)
 }
 
-// step runs one round, starts its calls, and returns how long the next round can wait.
-func (d *Dispatcher) step(ctx context.Context, claiming bool) (time.Duration, error) {
-	d.Collect(d.pool.takeEnded())
-	calls, err := d.Round(ctx, claiming)
-	d.pool.start(calls)
-	return d.scheduler.idleFor(d.Ledger.Now()), err
-}
-
-// Collect gives calls that have ended to their breakers, and keeps them until a round has recorded them.
-func (d *Dispatcher) Collect(calls []*Call) {
-	now := d.Ledger.Now()
-	for _, c := range calls {
-		first := c.Answer.Results[0]
-		if pause := c.claim.breaker.record(c, now); pause > 0 {
-			d.Log.WarnContext(c.traceContext(), "a channel is failing, and rests", "channel", c.claim.Channel,
-				"outcome", first.Outcome, "code", first.Code, "pause", pause.String())
-		}
-		if d.OnCall != nil {
-			d.OnCall(c.claim.route.Kind, string(first.Outcome), c.Took)
-		}
-		d.scheduler.callEnded(c.claim.Channel)
-	}
-	d.ended = append(d.ended, calls...)
-}
-
-// Round commits one round, and returns the calls that it has marked. The caller must make them, and pass them to
-// Collect. If claiming is false, the round only records the calls that have ended.
-func (d *Dispatcher) Round(ctx context.Context, claiming bool) ([]*Call, error) {
-	var due []store.BatchRef
-	if claiming {
-		all, err := store.DueBatches(ctx, d.Ledger.DB, d.Ledger.Now())
-		if err != nil {
-			return nil, fmt.Errorf("list due batches: %w", err)
-		}
-		if d.Admit != nil {
-			all = d.Admit(all)
-		}
-		due = d.scheduler.pick(all, d.Ledger.Now())
-	}
-	if len(due) == 0 && len(d.ended) == 0 {
-		return nil, nil
-	}
-	r, err := d.runRound(ctx, due, false)
-	if errors.Is(err, db.ErrStale) { // A receipt or another node has changed a message of an ended call.
-		r, err = d.runRound(ctx, due, true)
-	}
-	if err != nil {
-		d.scheduler.backOff(due, d.Ledger.Now())
+// Round looks for work, commits one round for each shard that has some, and returns the calls that they have marked. The
+// caller must make them, and pass them to Collect. If claiming is false, the rounds only record the calls that have
+// ended.
+func (d *Dispatcher) Round(ctx context.Context, claiming bool) (all []*Call, err error) {
+	if err := d.findWork(ctx, true); err != nil {
 		return nil, err
 	}
-	d.afterCommit(r)
-	return r.calls, nil
-}
-
-// afterCommit updates the dispatcher's memory to match a round that has committed.
-func (d *Dispatcher) afterCommit(r *round) {
-	for _, c := range d.ended {
-		c.claim.openCalls--
-		if c.claim.openCalls == 0 {
-			d.openClaims.Delete(c.claim.ID)
-		}
+	d.mutex.Lock()
+	assignments := d.assign(d.Ledger.Now(), time.Now(), claiming, math.MaxInt)
+	d.mutex.Unlock()
+	for _, a := range assignments {
+		calls, failure := d.run(ctx, a, 0)
+		all = append(all, calls...)
+		err = errors.Join(err, failure)
 	}
-	d.ended = nil
-	for _, b := range d.breakers {
-		b.healthUnsaved = false
-	}
-	for _, c := range r.calls {
-		c.claim.openCalls++
-		if c.claim.openCalls == 1 {
-			d.openClaims.Store(c.claim.ID, true)
-		}
-		if c.claim.probe {
-			c.claim.breaker.probing = true
-		}
-	}
-	for _, t := range r.turns {
-		d.scheduler.record(t)
-	}
+	return all, err
 }

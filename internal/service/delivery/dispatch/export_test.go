@@ -21,4 +21,7 @@ const (
 	SlowPause            = slowPause
 )
 
-func (d *Dispatcher) IdleFor() time.Duration { return d.scheduler.idleFor(d.Ledger.Now()) }
+// Awake counts the batches that would get a turn without anything changing.
+func (d *Dispatcher) Awake() int {
+	return len(d.readyBatches(nil, d.Ledger.Now(), time.Now()))
+}

@@ -55,13 +55,13 @@ func applyFinding(ctx context.Context, tx *ledger.Tx, channel store.Channel, loo
 		}
 		if result == ledger.Held && stillUnknown {
 			// The provider's record may be that of a refused call, and asking again would find the same.
-			return removeLookup(ctx, batch, lookup)
+			return batch.RemoveLookup(ctx, lookup.ID.Seq)
 		}
 	case finding.Outcome == provider.Accepted:
 		batch.Confirm(&m, messaging.Accepted, lookup.Channel, "")
 	case finding.Outcome == provider.Absent && stillUnknown:
 		if !m.At.After(channel.RetargetedAt) { // The attempt went to another gateway than the one that denies it.
-			return removeLookup(ctx, batch, lookup)
+			return batch.RemoveLookup(ctx, lookup.ID.Seq)
 		}
 		if err := requeueAbsent(ctx, batch, &m); err != nil {
 			return err

@@ -119,15 +119,11 @@ func (d *Dispatcher) leaseLookups(ctx context.Context, queue store.LookupQueue, 
 			if err != nil {
 				return err
 			}
-			if err := removeLookup(ctx, batch, lookup); err != nil {
+			if err := batch.RemoveLookup(ctx, lookup.ID.Seq); err != nil {
 				return err
 			}
 		}
 		return store.SaveLookups(ctx, tx.SQL, leased)
 	})
 	return leased, err
-}
-
-func removeLookup(ctx context.Context, batch *ledger.Batch, lookup store.Lookup) error {
-	return store.RemoveLookups(ctx, batch.Tx.SQL, batch.Batch, []int64{lookup.ID.Seq})
 }

@@ -3,10 +3,10 @@ package dispatch
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
@@ -16,41 +16,30 @@ import (
 const maxBusyDoublings = 5
 
 // recordEndedCalls stores the answers to the calls that have ended, and frees their room on their channels.
-func (r *round) recordEndedCalls(ctx context.Context, reread bool) error {
+func (r *round) recordEndedCalls(ctx context.Context) error {
 	endedCalls := map[*claim]int64{}
-	erasedSeqs := map[*ledger.Batch][]int64{}
+	declined := false
 	for _, c := range r.ended {
-		batch, err := r.tx.Batch(ctx, c.claim.Merchant, c.claim.Batch)
-		if err != nil {
-			return err
-		}
-		erased, known := erasedSeqs[batch]
-		if !known {
-			erased, err = store.ErasedSeqs(ctx, r.tx.SQL, batch.Batch)
-			if err != nil {
-				return fmt.Errorf("read erased messages: %w", err)
-			}
-			slices.Sort(erased)
-			erasedSeqs[batch] = erased
-		}
-		// A call still has the number of a recipient who was erased meanwhile, which must not be stored again.
-		if err := recordCall(ctx, batch, c, reread || c.containsAny(erased)); err != nil {
+		if err := r.recordCall(ctx, c); err != nil {
 			return err
 		}
 		if err := r.recordRefusals(ctx, c); err != nil {
 			return err
 		}
+		_, unapproved := c.unapproved()
+		declined = declined || unapproved
 		endedCalls[c.claim]++
 	}
-	for batch := range erasedSeqs { // Its keys are the batches of all the calls.
-		if err := batch.Flush(ctx); err != nil {
+	for claim, ended := range endedCalls {
+		if err := r.batches[claim.Batch].Flush(ctx); err != nil {
 			return err
 		}
-	}
-	for claim, ended := range endedCalls {
 		if err := r.updateClaim(ctx, claim, ended); err != nil {
 			return err
 		}
+	}
+	if declined {
+		return r.rereadRoutes(ctx)
 	}
 	return nil
 }
@@ -85,26 +74,28 @@ func (r *round) updateClaim(ctx context.Context, c *claim, ended int64) error {
 	return nil
 }
 
-// recordCall records the result for each of a call's messages. With reread it first reads them, in case something else
-// has changed them since they were marked.
-func recordCall(ctx context.Context, batch *ledger.Batch, c *Call, reread bool) error {
-	if !reread {
+// recordCall records the result for each of a call's messages.
+func (r *round) recordCall(ctx context.Context, c *Call) error {
+	batch := r.batches[c.claim.Batch]
+	if batch == nil {
+		return fmt.Errorf("read batch %s: %w", c.claim.Batch, db.ErrNoRows)
+	}
+	if !r.reread {
+		// The call still has the number of a recipient who was erased meanwhile, which must not be stored again.
+		if c.containsAny(r.erased[batch.ID]) {
+			return db.ErrStale
+		}
 		for i := range c.Messages {
 			recordResult(batch, c, &c.Messages[i], c.Answer.Results[i])
 		}
 		return nil
 	}
-	seqs := make([]int64, len(c.Messages))
-	for i, m := range c.Messages {
-		seqs[i] = m.Seq
-	}
-	stored, err := batch.Messages(ctx, seqs)
-	if err != nil {
-		return err
-	}
 	for i := range c.Messages {
 		sent := &c.Messages[i]
-		current := stored[sent.Seq]
+		current, err := r.takeStored(ctx, batch, sent.Seq)
+		if err != nil {
+			return err
+		}
 		if current.State == messaging.Sending && current.Attempts == sent.Attempts {
 			recordResult(batch, c, &current, c.Answer.Results[i])
 		} else {
@@ -112,6 +103,16 @@ func recordCall(ctx context.Context, batch *ledger.Batch, c *Call, reread bool) 
 		}
 	}
 	return nil
+}
+
+// takeStored returns a message as it is stored. One that the round has had in another call too is read again.
+func (r *round) takeStored(ctx context.Context, batch *ledger.Batch, seq int64) (messaging.Message, error) {
+	if m, read := r.stored[batch.ID][seq]; read {
+		delete(r.stored[batch.ID], seq)
+		return m, nil
+	}
+	m, _, err := batch.Message(ctx, seq)
+	return m, err
 }
 
 // recordResult records the provider's result for a message that is still sending in this call.

@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"context"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -34,32 +33,33 @@ type router struct {
 	// blocked is set once a message has had to wait, and blockedOn is the routes that it waits for.
 	blocked   bool
 	blockedOn route.Set
+	// recheckAt is when a blocked batch gets a turn in any case.
+	recheckAt time.Time
 }
 
-func (r *round) newRouter(ctx context.Context, batch *ledger.Batch, quota int64) (*router, error) {
-	channels, err := r.channelsOf(ctx, batch.Merchant)
-	if err != nil {
-		return nil, fmt.Errorf("read channels: %w", err)
-	}
-	plan, err := route.NewPlan(ctx, r.tx.SQL, r.Sender, channels, batch.Batch)
+func (r *round) newRouter(batch *ledger.Batch, quota int64) (*router, error) {
+	plan, err := r.routes.Options(batch.Batch).Plan(r.Sender, batch.Batch)
 	if err != nil {
 		return nil, fmt.Errorf("plan routes: %w", err)
 	}
-	result := &router{plan: plan, batch: batch, now: r.tx.Now, quota: quota}
+	result := &router{plan: plan, batch: batch, now: r.tx.Now, quota: quota, recheckAt: r.tx.Now.Add(maxSleep)}
 	if plan.AwaitsRecheck(r.tx.Now) {
+		result.recheckAt = r.tx.Now.Add(recheckInterval)
 		return result, nil
 	}
 	for index, via := range plan.Routes {
 		if via.Inactive {
 			continue
 		}
-		capacity, err := r.capacityOf(ctx, via.Channel)
+		capacity, err := r.capacityOf(via.Channel)
 		if err != nil {
 			return nil, err
 		}
-		if !capacity.breaker.barsTemplate(batch.Version.ID, r.tx.Now) {
-			result.builders = append(result.builders, r.newClaimBuilder(batch, plan, index, capacity))
+		if barredUntil := capacity.breaker.barredUntil[batch.Version.ID]; barredUntil.After(r.tx.Now) {
+			result.recheckAt = earlier(result.recheckAt, barredUntil)
+			continue
 		}
+		result.builders = append(result.builders, r.newClaimBuilder(batch, plan, index, capacity))
 	}
 	return result, nil
 }
@@ -74,7 +74,7 @@ func (r *router) room() int {
 			break
 		}
 		room += b.room()
-		if breaker := b.capacity.breaker; r.plan.Uniform && !breaker.open && !breaker.slow(r.now) {
+		if breaker := &b.capacity.breaker; r.plan.Uniform && !breaker.open && !breaker.slow(r.now) {
 			healthy = b
 		}
 	}
@@ -86,7 +86,7 @@ func (r *router) room() int {
 func (r *router) readAhead() int {
 	room := r.room()
 	if room == 0 && r.batch.Traits().Staged {
-		r.block(route.All)
+		r.block(route.All, time.Time{})
 		return 0
 	}
 	return max(room, 1)
@@ -107,7 +107,7 @@ func (r *router) assign(c *store.Candidate) bool {
 		return true
 	}
 	if r.quota == 0 {
-		r.block(routes)
+		r.block(routes, c.ExpiresAt)
 		return false
 	}
 	chosen, anyUsable := r.choose(c, routes, false)
@@ -128,11 +128,15 @@ func (r *router) assign(c *store.Candidate) bool {
 		r.batch.Postpone(&c.Message, wait, c.CallSize)
 		return true
 	}
-	r.block(routes)
+	r.block(routes, c.ExpiresAt)
 	return false
 }
 
-func (r *router) block(on route.Set) {
+// block notes that a message waits for some routes, at most until its expiry unless that is zero.
+func (r *router) block(on route.Set, expiry time.Time) {
+	if !expiry.IsZero() {
+		r.recheckAt = earlier(r.recheckAt, expiry)
+	}
 	r.blocked = true
 	r.blockedOn |= on
 }
@@ -154,14 +158,23 @@ func (r *router) shouldPostpone(routes route.Set) bool {
 // nextWakeup returns when the batch should have its next turn: at once, or if it is blocked, when one of the channels
 // that it waits for may have room.
 func (r *router) nextWakeup() wakeup {
-	if !r.blocked {
+	if !r.blocked || r.quota == 0 { // The next turn finds the quota used up, and waits for that.
 		return wakeup{at: r.now}
 	}
-	next := wakeup{at: r.now.Add(recheckInterval)}
+	next := wakeup{at: r.recheckAt}
 	for _, b := range r.builders {
-		if r.blockedOn.Has(b.routeIndex) && (b.room() == 0 || b.capacity.freeCalls == 0) {
-			next.at = earlier(next.at, b.capacity.nextRoomAt(r.now))
+		switch {
+		case !r.blockedOn.Has(b.routeIndex): // The waiting message may be postponed, once this route has room for others.
+			next.at = earlier(next.at, r.now.Add(recheckInterval))
+		case b.yieldsUntil.After(r.now):
+			next.at = earlier(next.at, b.yieldsUntil)
+		case b.capacity.isFull():
 			next.channels = append(next.channels, b.capacity.ID)
+		case b.freeCalls() == 0:
+			next.merchantCalls = true
+		}
+		if b.capacity.breaker.slow(r.now) {
+			next.at = earlier(next.at, b.capacity.breaker.slowUntil)
 		}
 	}
 	return next

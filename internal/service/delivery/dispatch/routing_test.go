@@ -152,7 +152,7 @@ func TestNodesThatClaimAtOnceForDifferentMerchantsKeepToASharedChannelsRoom(t *t
 	)
 	for i := range due {
 		node := env.NewDispatcher()
-		node.Admit = func([]store.BatchRef) []store.BatchRef { return due[i : i+1] }
+		node.HasTicket = func(batch ident.ID) bool { return batch == due[i].Batch }
 		nodes.Go(func() {
 			if calls, err := node.Round(t.Context(), true); assert.NoError(t, err) {
 				marked.Add(int64(len(calls)))

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -10,109 +11,162 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// The second limit keeps one merchant from filling a round with batches that turn out to have no room.
-const (
-	batchesPerRound    = 16
-	batchesPerMerchant = 4
-)
-
-// scheduler decides which batches a round serves: by lane, then the merchant that has waited longest, then that
-// merchant's batch that has waited longest. Its state affects only the order, so a restart may forget it.
+// scheduler knows the batches that are due, and which of them sleep. Its state affects only when and in what order
+// batches get their turns, so a restart may forget it.
 type scheduler struct {
-	// clock counts the turns that made progress. The two maps have its value at each one's last such turn.
-	clock          int64
+	// clock counts events, to order them.
+	clock   int64
+	batches map[ident.ID]*dueBatch
+	// merchantServed has the clock at each merchant's last turn that made progress.
 	merchantServed map[ident.Merchant]int64
-	batchServed    map[ident.ID]int64
-	wakeups        map[store.BatchRef]wakeup
+	channels       map[ident.ID]*channelRoom
 }
 
-// wakeup keeps a batch out of the rounds until a time, or until this node's next call ends on one of the channels.
+// dueBatch is a batch that has work, as far as this node knows.
+type dueBatch struct {
+	store.DueBatch
+	wakeup
+	// served is the clock at its last turn that made progress, and woken the clock when it was last added or woken.
+	served, woken int64
+	// sendable is the turn's field, from its last turn.
+	sendable bool
+}
+
+// wakeup keeps a batch out of the rounds until a time, until one of some channels may have room, or until it is woken.
 type wakeup struct {
 	at       time.Time
 	channels []ident.ID
+	// merchantCalls also ends the wait when any of its merchant's calls ends.
+	merchantCalls bool
 }
 
 // turn is the result of serving one batch in one round.
 type turn struct {
-	batch store.BatchRef
+	batch *store.Batch
 	// progressed is set if the round handled any of the batch's messages.
 	progressed bool
-	next       wakeup
+	// sendable is set if the batch passed its checks, and has a channel that is not failing.
+	sendable bool
+	next     wakeup
 }
 
-// pick returns the batches for the next round, given all that are due. It reorders and overwrites due.
-func (s *scheduler) pick(due []store.BatchRef, now time.Time) []store.BatchRef {
-	s.retain(due)
-	ready := slices.DeleteFunc(due, func(batch store.BatchRef) bool { return s.wakeups[batch].at.After(now) })
-	slices.SortFunc(ready, func(a, b store.BatchRef) int {
+func newScheduler() *scheduler {
+	return &scheduler{batches: map[ident.ID]*dueBatch{}, merchantServed: map[ident.Merchant]int64{}, channels: map[ident.ID]*channelRoom{}}
+}
+
+func (s *scheduler) tick() int64 {
+	s.clock++
+	return s.clock
+}
+
+// add gives a batch a turn soon, even if it sleeps.
+func (s *scheduler) add(due store.DueBatch) {
+	if s.batches[due.Batch] == nil {
+		s.batches[due.Batch] = &dueBatch{}
+	}
+	s.batches[due.Batch].DueBatch = due
+	s.wake(s.batches[due.Batch])
+}
+
+func (s *scheduler) wake(b *dueBatch) {
+	b.wakeup = wakeup{}
+	b.woken = s.tick()
+}
+
+// wakeMerchant wakes the batches of a merchant, or of store.AllMerchants.
+func (s *scheduler) wakeMerchant(merchant ident.Merchant) {
+	for _, b := range s.batches {
+		if merchant == store.AllMerchants || b.Merchant == merchant {
+			s.wake(b)
+		}
+	}
+}
+
+// addListed adds the listed batches that are new, or have had a command such as a cancellation. The others sleep on.
+func (s *scheduler) addListed(listed []store.DueBatch) {
+	for _, due := range listed {
+		if known := s.batches[due.Batch]; known == nil || known.Revision < due.Revision {
+			s.add(due)
+		}
+	}
+}
+
+// retain forgets the batches that a complete list lacks, unless they were woken after the clock at which it was begun.
+func (s *scheduler) retain(listed []store.DueBatch, begun int64) {
+	batches := make(map[ident.ID]bool, len(listed))
+	merchants := map[ident.Merchant]bool{}
+	for _, due := range listed {
+		batches[due.Batch] = true
+		merchants[due.Merchant] = true
+	}
+	maps.DeleteFunc(s.batches, func(id ident.ID, b *dueBatch) bool { return !batches[id] && b.woken < begun })
+	maps.DeleteFunc(s.merchantServed, func(merchant ident.Merchant, _ int64) bool { return !merchants[merchant] })
+}
+
+// inOrder returns the batches that pass a test: by lane, then the merchant that has waited longest, then that
+// merchant's batch that has waited longest.
+func (s *scheduler) inOrder(wanted func(*dueBatch) bool) (batches []*dueBatch) {
+	for _, b := range s.batches {
+		if wanted(b) {
+			batches = append(batches, b)
+		}
+	}
+	slices.SortFunc(batches, func(a, b *dueBatch) int {
 		return cmp.Or(
 			cmp.Compare(a.Lane, b.Lane),
 			cmp.Compare(s.merchantServed[a.Merchant], s.merchantServed[b.Merchant]),
-			cmp.Compare(s.batchServed[a.Batch], s.batchServed[b.Batch]),
+			cmp.Compare(a.served, b.served),
 			cmp.Compare(a.Batch, b.Batch),
 		)
 	})
-	var picked []store.BatchRef
-	perMerchant := map[ident.Merchant]int{}
-	for _, batch := range ready {
-		perMerchant[batch.Merchant]++
-		if perMerchant[batch.Merchant] <= batchesPerMerchant && len(picked) < batchesPerRound {
-			picked = append(picked, batch)
-		}
-	}
-	return picked
+	return batches
 }
 
-// retain forgets the batches and merchants that are not due.
-func (s *scheduler) retain(due []store.BatchRef) {
-	kept := scheduler{
-		clock:          s.clock,
-		merchantServed: map[ident.Merchant]int64{},
-		batchServed:    map[ident.ID]int64{},
-		wakeups:        map[store.BatchRef]wakeup{},
+// record stores a turn of a round that has committed. A batch that was woken after the round had begun stays awake, since
+// the round may not have seen the cause.
+func (s *scheduler) record(t turn, begun int64, now time.Time) {
+	b := s.batches[t.batch.ID]
+	if b == nil {
+		return
 	}
-	for _, batch := range due {
-		kept.merchantServed[batch.Merchant] = s.merchantServed[batch.Merchant]
-		kept.batchServed[batch.Batch] = s.batchServed[batch.Batch]
-		kept.wakeups[batch] = s.wakeups[batch]
-	}
-	*s = kept
-}
-
-// record stores a turn of a round that has committed.
-func (s *scheduler) record(t turn) {
-	s.wakeups[t.batch] = t.next
+	b.sendable = t.sendable
 	if t.progressed {
-		s.clock++
-		s.merchantServed[t.batch.Merchant] = s.clock
-		s.batchServed[t.batch.Batch] = s.clock
+		b.served = s.tick()
+		s.merchantServed[b.Merchant] = b.served
+	}
+	switch {
+	case b.woken > begun:
+	case t.batch.IsDue(now):
+		b.wakeup = t.next
+	default:
+		delete(s.batches, b.Batch)
 	}
 }
 
-// callEnded wakes the batches that wait for room on a channel.
-func (s *scheduler) callEnded(channel ident.ID) {
-	for batch, w := range s.wakeups {
-		if slices.Contains(w.channels, channel) {
-			s.wakeups[batch] = wakeup{}
+// backOff delays each of some batches by a random time, so that a faulty batch does not keep failing the others'
+// rounds, and rounds that have collided do not collide again.
+func (s *scheduler) backOff(batches []store.DueBatch, now time.Time, longest time.Duration) {
+	for _, due := range batches {
+		if b := s.batches[due.Batch]; b != nil {
+			b.wakeup = wakeup{at: now.Add(rand.N(longest))} //nolint:gosec // It is only jitter.
 		}
 	}
 }
 
-// backOff delays each batch of a failed round by a random time, so that a faulty batch does not keep failing the
-// others' rounds.
-func (s *scheduler) backOff(batches []store.BatchRef, now time.Time) {
-	for _, batch := range batches {
-		s.wakeups[batch] = wakeup{at: now.Add(rand.N(4 * failureBackoff))} //nolint:gosec // It is only jitter.
+// nextWakeup returns the first time after now at which a sleeping batch may get a turn, or limit if that is sooner.
+func (s *scheduler) nextWakeup(now, limit time.Time) time.Time {
+	consider := func(at time.Time) {
+		if at.After(now) {
+			limit = earlier(limit, at)
+		}
 	}
-}
-
-// idleFor returns the time until a batch may have its next turn, and at most pollInterval.
-func (s *scheduler) idleFor(now time.Time) time.Duration {
-	next := now.Add(pollInterval)
-	for _, w := range s.wakeups {
-		next = earlier(next, w.at)
+	for _, b := range s.batches {
+		consider(b.at)
+		for _, channel := range b.channels {
+			consider(s.room(channel).fullUntil)
+		}
 	}
-	return max(next.Sub(now), 0)
+	return limit
 }
 
 func earlier(a, b time.Time) time.Time {

@@ -27,14 +27,15 @@ type Batch struct {
 	statusIndex store.StatusIndexDelta
 	postings    map[posting]int64
 
-	// hasUnfinished is set once this transaction has marked a message as sending. It saves the queries that check
-	// whether the batch has finished.
-	hasUnfinished bool
+	// These save the queries that check whether the batch has finished. hasUnfinished is set once the transaction has
+	// marked a message as sending. hadReceipts is set by a transition from accepted, and hadOtherChanges by any other, or by
+	// the removal of a lookup.
+	hasUnfinished, hadReceipts, hadOtherChanges bool
 }
 
-// Add inserts new messages, which must be in the order of their seqs, and reserves the cost of the pending ones. It
+// Add buffers new messages, which must be in the order of their seqs, and reserves the cost of the pending ones. It
 // fails with ErrFunds if the wallet cannot cover that.
-func (b *Batch) Add(ctx context.Context, messages []messaging.Message) error {
+func (b *Batch) Add(messages ...messaging.Message) error {
 	var added writeBuffer
 	for _, m := range messages {
 		added.add(transition{to: m.Status}, &m)
@@ -49,9 +50,7 @@ func (b *Batch) Add(ctx context.Context, messages []messaging.Message) error {
 	if b.State == messaging.BatchOpen {
 		b.Schedule(b.Tx.Now)
 	}
-	if err := store.AddMessages(ctx, b.Tx.SQL, b.Batch, messages); err != nil {
-		return fmt.Errorf("insert messages: %w", err)
-	}
+	b.buffer.added = append(b.buffer.added, messages...)
 	return nil
 }
 
@@ -79,11 +78,14 @@ func (b *Batch) Reschedule(ctx context.Context) error {
 	if err := b.Flush(ctx); err != nil {
 		return err
 	}
-	next, err := store.NextRetry(ctx, b.Tx.SQL, b.Batch)
+	b.DueAt = time.Time{}
+	if b.Tx.noRetries[b.ID] {
+		return nil
+	}
+	next, err := store.NextRetry(ctx, b.Tx.SQL, b.ID)
 	if err != nil {
 		return fmt.Errorf("read next retry: %w", err)
 	}
-	b.DueAt = time.Time{}
 	if !next.IsZero() {
 		b.Schedule(next)
 	}
@@ -133,14 +135,15 @@ func (b *Batch) save(ctx context.Context) error {
 	if reflect.DeepEqual(*b.Batch, b.original) {
 		return nil
 	}
-	rescheduled := !b.DueAt.Equal(b.original.DueAt) || b.State != b.original.State
-	if rescheduled && !b.DueAt.IsZero() {
-		b.Tx.hasWork = true
-	}
 	if err := store.SaveBatch(ctx, b.Tx.SQL, b.Batch); err != nil {
 		return fmt.Errorf("save batch: %w", err)
 	}
 	return nil
+}
+
+// hasNewWork reports whether the transaction has made the batch due, or has given a command to one that is.
+func (b *Batch) hasNewWork() bool {
+	return b.IsDue(b.Tx.Now) && (!b.original.IsDue(b.Tx.Now) || b.State != b.original.State || b.Revision != b.original.Revision)
 }
 
 // NewSeq returns the seq for a new single message or notification. It is above every earlier seq even if this node's

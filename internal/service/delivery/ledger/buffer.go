@@ -16,6 +16,7 @@ type writeBuffer struct {
 	groups       []*transitionGroup
 	byTransition map[transition]*transitionGroup
 
+	added      []messaging.Message
 	slots      []store.CapSlots
 	slotEdits  []slotEdit
 	retries    []store.Retry
@@ -75,6 +76,9 @@ func (b *Batch) Flush(ctx context.Context) error {
 	if buffer.err != nil {
 		return buffer.err
 	}
+	if err := store.AddMessages(ctx, b.Tx.SQL, b.Batch, buffer.added); err != nil {
+		return fmt.Errorf("insert messages: %w", err)
+	}
 	if err := b.saveTransitions(ctx, buffer.groups); err != nil {
 		return err
 	}
@@ -127,6 +131,11 @@ func (b *Batch) accountFor(group *transitionGroup) {
 	b.count(group, group.to, +1)
 	b.bill(group.from, group.to, group.parts)
 	b.countOutcome(group)
+	if group.from.State == messaging.Accepted {
+		b.hadReceipts = true
+	} else {
+		b.hadOtherChanges = true
+	}
 }
 
 // count adds a group's messages to the totals and the status index under a status, or subtracts them if sign is -1.

@@ -5,20 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
-
-// ReadBatchChecks is BatchChecks with the holds as they are stored.
-func ReadBatchChecks(ctx context.Context, q db.Querier, b *store.Batch, account *store.Account, now time.Time) (*policy.Batch, error) {
-	holds, err := store.Holds(ctx, q, b)
-	if err != nil {
-		return nil, fmt.Errorf("read holds: %w", err)
-	}
-	return BatchChecks(b, account, holds, now), nil
-}
 
 // BatchChecks returns what the policy checks need to know about a batch. For a batch that counts towards the daily
 // quota, it also moves the account's quota on to the current day.
@@ -48,23 +38,34 @@ func (b *Batch) Candidates(ctx context.Context, retriesDueBy time.Time, limit in
 	if err := b.Flush(ctx); err != nil {
 		return nil, err
 	}
-	if !retriesDueBy.IsZero() {
-		found, err = store.RetryCandidates(ctx, b.Tx.SQL, b.Batch, retriesDueBy, limit)
-	} else if b.NextSeq <= b.LastSeq {
-		found, err = store.FreshCandidates(ctx, b.Tx.SQL, b.Batch, limit)
+	fresh := retriesDueBy.IsZero()
+	if fresh && b.NextSeq > b.LastSeq || !fresh && b.Tx.noRetries[b.ID] {
+		return nil, nil
 	}
+	var hasErased bool
+	err = b.Tx.SQL.Together(ctx, func() (err error) {
+		if fresh {
+			found, err = store.FreshCandidates(ctx, b.Tx.SQL, b.Batch, limit)
+		} else {
+			found, err = store.RetryCandidates(ctx, b.Tx.SQL, b.Batch, retriesDueBy, limit)
+		}
+		return err
+	}, func() (err error) {
+		hasErased, err = store.HasErasedChecks(ctx, b.Tx.SQL, b.Merchant)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read pending messages: %w", err)
-	}
-	if len(found) == 0 {
-		return nil, nil
 	}
 	for i := range found {
 		c := &found[i]
 		c.Checks.Erased = b.isErased(c.Recipient)
 		c.Checks.Expired = !c.ExpiresAt.IsZero() && !b.Tx.Now.Before(c.ExpiresAt)
 	}
-	return found, b.Tx.ledger.addErasedChecks(ctx, b.Tx.SQL, b.Merchant, found)
+	if !hasErased {
+		return found, nil
+	}
+	return found, b.Tx.SQL.Together(ctx, b.Tx.ledger.erasedCheckReads(ctx, b.Tx.SQL, b.Merchant, found)...)
 }
 
 // ReadRecipientChecks fills in the Checks of messages that are not in the ledger, as Candidates does for stored ones.
@@ -73,5 +74,13 @@ func (l *Ledger) ReadRecipientChecks(ctx context.Context, merchant ident.Merchan
 	if err := store.ReadRecipientChecks(ctx, l.DB, merchant, candidates); err != nil {
 		return fmt.Errorf("read recipient checks: %w", err)
 	}
-	return l.addErasedChecks(ctx, l.DB, merchant, candidates)
+	if some, err := store.HasErasedChecks(ctx, l.DB, merchant); err != nil || !some {
+		return err
+	}
+	for _, read := range l.erasedCheckReads(ctx, l.DB, merchant, candidates) {
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

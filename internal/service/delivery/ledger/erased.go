@@ -12,27 +12,34 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// addErasedChecks adds to the candidates' Checks the opt-outs and refusals that erasures have left as digests.
-func (l *Ledger) addErasedChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) error {
+// erasedCheckReads returns functions that add to the candidates' Checks the opt-outs and refusals that erasures have left
+// as digests.
+func (l *Ledger) erasedCheckReads(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) []func() error {
 	recipient := func(i int) string { return candidates[i].Recipient }
-	scopes, err := l.erasedOptOuts(ctx, q, merchant, len(candidates), recipient)
-	if err != nil {
-		return fmt.Errorf("read erased opt-outs: %w", err)
-	}
-	for i, scope := range scopes {
-		if checks := &candidates[i].Checks; checks.Blocked != policy.BlockAll {
-			checks.Blocked = scope
-			checks.OnlyDeadNumber = false
+	optOuts := func() error {
+		scopes, err := l.erasedOptOuts(ctx, q, merchant, len(candidates), recipient)
+		if err != nil {
+			return fmt.Errorf("read erased opt-outs: %w", err)
 		}
+		for i, scope := range scopes {
+			if checks := &candidates[i].Checks; checks.Blocked != policy.BlockAll {
+				checks.Blocked = scope
+				checks.OnlyDeadNumber = false
+			}
+		}
+		return nil
 	}
-	refusals, err := l.ErasedRefusals(ctx, q, merchant, len(candidates), recipient)
-	if err != nil {
-		return fmt.Errorf("read erased refusals: %w", err)
+	refusals := func() error {
+		found, err := l.ErasedRefusals(ctx, q, merchant, len(candidates), recipient)
+		if err != nil {
+			return fmt.Errorf("read erased refusals: %w", err)
+		}
+		for i := range found {
+			candidates[i].Checks.Consent = optin.Refused
+		}
+		return nil
 	}
-	for i := range refusals {
-		candidates[i].Checks.Consent = optin.Refused
-	}
-	return nil
+	return []func() error{optOuts, refusals}
 }
 
 // erasedOptOuts looks up count recipients among the opt-outs of erased customers, and returns the scopes that it finds

@@ -9,7 +9,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
-	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
@@ -21,8 +20,8 @@ type Ledger struct {
 	Keys   *keyring.Keyring
 	Outbox *outbox.Outbox
 	Clock  func() time.Time
-	// Work is notified after a commit that has given a batch work, to wake this node's dispatcher.
-	Work loop.Signal
+	// OnDue, if set, is called after a commit that has made a batch due, or has changed the state of one that is.
+	OnDue func(store.DueBatch)
 	// Index is nil unless the message log is copied to a search index.
 	Index *indexer.Indexer
 	// OnOutcome, if set, is called after a commit, for each group of messages that reached an outcome in it.
@@ -33,7 +32,7 @@ type Ledger struct {
 
 // New returns a ledger with no callbacks set. The index may be nil.
 func New(database *db.DB, keys *keyring.Keyring, events *outbox.Outbox, clock func() time.Time, index *indexer.Indexer) *Ledger {
-	return &Ledger{DB: database, Keys: keys, Outbox: events, Clock: clock, Index: index, Work: loop.NewSignal(), writers: newWriters(database.MaxWriters())}
+	return &Ledger{DB: database, Keys: keys, Outbox: events, Clock: clock, Index: index, writers: newWriters(database.MaxWriters())}
 }
 
 // Now returns the current time, truncated to the precision with which times are stored.

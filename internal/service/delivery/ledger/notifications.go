@@ -44,7 +44,7 @@ func (b *Batch) addNotifications(ctx context.Context, notifications []messaging.
 		}
 		ids[i] = b.idOf(&messages[i])
 	}
-	return ids, b.Add(ctx, messages)
+	return ids, b.Add(messages...)
 }
 
 // sealedValues returns a notification's values as they are stored, with the personal part encrypted in an extra last

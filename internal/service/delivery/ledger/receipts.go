@@ -26,7 +26,7 @@ const (
 	Dropped
 )
 
-// ApplyReceipt applies a receipt that the provider sent unasked, and updates m.State to match.
+// ApplyReceipt applies a receipt that the provider sent unasked, and updates m's state and code to match.
 //
 // Some providers refuse a whole call because of one number, and then report that code for every number in the call.
 // A receipt with such a code (MayEcho) counts only if the message's call was accepted, or had no other message. It is
@@ -129,6 +129,7 @@ func (b *Batch) acceptReceipt(m *messaging.Message, channel ident.ID, receipt pr
 	}
 	b.RecordNumberFault(m, channel, receipt.Fault, code)
 	m.State = state
+	m.Code = code
 	return Applied
 }
 

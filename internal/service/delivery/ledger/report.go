@@ -40,13 +40,19 @@ func (b *Batch) isFinished(ctx context.Context) (bool, error) {
 	if b.hasUnfinished || b.ResendSeq > 0 {
 		return false, nil
 	}
-	totals, err := store.Totals(ctx, b.Tx.SQL, b.Batch)
-	if err != nil {
-		return false, err
+	if b.hadReceipts && !b.hadOtherChanges && b.Revision == b.original.Revision && b.original.ResendSeq == 0 {
+		return b.Finished, nil // A receipt changes nothing about that.
 	}
-	if slices.ContainsFunc(totals, func(t store.Total) bool { return inProgress(t.State) }) {
-		return false, nil
-	}
-	awaitsLookup, err := store.HasLookups(ctx, b.Tx.SQL, b.Batch)
-	return !awaitsLookup, err
+	var (
+		totals       []store.Total
+		awaitsLookup bool
+	)
+	err := b.Tx.SQL.Together(ctx, func() (err error) {
+		totals, err = store.Totals(ctx, b.Tx.SQL, b.Batch)
+		return err
+	}, func() (err error) {
+		awaitsLookup, err = store.HasLookups(ctx, b.Tx.SQL, b.Batch)
+		return err
+	})
+	return !awaitsLookup && !slices.ContainsFunc(totals, func(t store.Total) bool { return inProgress(t.State) }), err
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -66,6 +67,7 @@ func (b *Batch) Postpone(m *messaging.Message, wait time.Duration, callSize int)
 		due = m.ExpiresAt
 	}
 	b.buffer.retries = append(b.buffer.retries, store.Retry{ID: b.idOf(m), DueAt: due, CallSize: callSize})
+	b.Tx.noRetries[b.ID] = false
 	b.Schedule(due)
 }
 
@@ -89,6 +91,12 @@ func (b *Batch) MarkUnknown(m *messaging.Message, reason messaging.Reason, code 
 			ID: b.idOf(m), Merchant: b.Merchant, Channel: m.Channel, Attempt: m.Attempts, Since: lookUpAt, DueAt: lookUpAt,
 		})
 	}
+}
+
+// RemoveLookup gives up asking about an unknown message.
+func (b *Batch) RemoveLookup(ctx context.Context, seq int64) error {
+	b.hadOtherChanges = true
+	return store.RemoveLookups(ctx, b.Tx.SQL, b.Batch, []int64{seq})
 }
 
 // Confirm makes a message accepted, delivered or undelivered on evidence from a channel. It returns false, and changes

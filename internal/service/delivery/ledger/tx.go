@@ -2,8 +2,8 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -20,6 +20,9 @@ type Tx struct {
 	Now time.Time
 
 	ledger *Ledger
+	// These spare queries.
+	daily     map[dailyKey][]store.Batch
+	noRetries map[ident.ID]bool
 
 	// These are stored just before the commit.
 	accounts  map[ident.Merchant]*lockedAccount
@@ -28,9 +31,9 @@ type Tx struct {
 	lastSteps []func() error
 
 	// These are acted on after the commit.
-	outcomes             []OutcomeCount
-	blacklistEvents      []ident.ID
-	hasWork, wroteOutbox bool
+	outcomes        []OutcomeCount
+	blacklistEvents []ident.ID
+	wroteOutbox     bool
 }
 
 type lockedAccount struct {
@@ -39,9 +42,21 @@ type lockedAccount struct {
 	original store.Meters
 }
 
+func (a *lockedAccount) save(ctx context.Context, tx *db.Tx) error {
+	if a.Meters == a.original {
+		return nil
+	}
+	if a.original.Quota.Left() == 0 && a.Quota.Left() > 0 {
+		if err := store.Wake(ctx, tx, a.Merchant); err != nil {
+			return err
+		}
+	}
+	return store.SaveMeters(ctx, tx, &a.Account)
+}
+
 func newTx(l *Ledger, sql *db.Tx) *Tx {
 	return &Tx{
-		SQL: sql, Now: l.Now(), ledger: l,
+		SQL: sql, Now: l.Now(), ledger: l, daily: map[dailyKey][]store.Batch{}, noRetries: map[ident.ID]bool{},
 		accounts: map[ident.Merchant]*lockedAccount{}, events: map[subscriber][]messaging.Notification{},
 	}
 }
@@ -98,23 +113,21 @@ func (tx *Tx) AddBatch(ctx context.Context, fresh store.Batch) (*Batch, error) {
 	return tx.track(fresh), nil
 }
 
-// DailyBatch returns today's open batch for single messages or notifications with the settings of wanted, and creates
-// it if there is none. The day is the UTC day.
-func (tx *Tx) DailyBatch(ctx context.Context, wanted store.Batch) (*Batch, error) {
-	id, err := store.FindDailyBatch(ctx, tx.SQL, &wanted, tx.Now.Truncate(24*time.Hour))
-	if errors.Is(err, db.ErrNoRows) {
-		wanted.ID = ident.New()
-		wanted.State = messaging.BatchOpen
-		return tx.AddBatch(ctx, wanted)
-	}
+// ReadRetries finds out ahead whether a batch has any retries. If it has none, they are not asked for again.
+func (tx *Tx) ReadRetries(ctx context.Context, batch ident.ID) error {
+	next, err := store.NextRetry(ctx, tx.SQL, batch)
 	if err != nil {
-		return nil, fmt.Errorf("find daily batch: %w", err)
+		return fmt.Errorf("read next retry: %w", err)
 	}
-	return tx.Batch(ctx, wanted.Merchant, id)
+	tx.noRetries[batch] = next.IsZero()
+	return nil
 }
 
-// track adds a batch to those that are saved at the commit.
+// track adds a batch to those that are saved at the commit, unless it is among them already.
 func (tx *Tx) track(stored store.Batch) *Batch {
+	if at := slices.IndexFunc(tx.batches, func(b *Batch) bool { return b.ID == stored.ID }); at >= 0 {
+		return tx.batches[at]
+	}
 	batch := &Batch{
 		Batch: &stored, Tx: tx, Account: tx.Account(stored.Merchant), original: stored,
 		totals: map[store.Bucket]store.Amount{}, statusIndex: store.StatusIndexDelta{}, postings: map[posting]int64{},
@@ -140,10 +153,7 @@ func (tx *Tx) save(ctx context.Context) error {
 		}
 	}
 	for _, account := range tx.accounts {
-		if account.Meters == account.original {
-			continue
-		}
-		if err := store.SaveMeters(ctx, tx.SQL, &account.Account); err != nil {
+		if err := account.save(ctx, tx.SQL); err != nil {
 			return fmt.Errorf("save wallet and quota: %w", err)
 		}
 	}

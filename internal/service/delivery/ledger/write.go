@@ -114,8 +114,10 @@ func (l *Ledger) begin(ctx context.Context, sql *db.Tx, merchants []ident.Mercha
 
 // afterCommit wakes the loops that a transaction has given work, and reports its outcomes.
 func (l *Ledger) afterCommit(ctx context.Context, tx *Tx) {
-	if tx.hasWork {
-		l.Work.Notify()
+	for _, batch := range tx.batches {
+		if l.OnDue != nil && batch.hasNewWork() {
+			l.OnDue(batch.Due())
+		}
 	}
 	if tx.wroteOutbox {
 		l.Outbox.Wake()

@@ -77,7 +77,7 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 			messages[i] = ledger.NewMessage(filled.Wording, to, int64(ident.New()), tx.Now)
 			sent[i] = view{batch.Batch, filled.Wording}.present(messages[i])
 		}
-		return batch.Add(ctx, messages)
+		return batch.Add(messages...)
 	})
 	return sent, err
 }

@@ -13,34 +13,32 @@ import (
 // whose key was used in the last 24 hours, it returns the ID of that earlier message.
 func (s *Service) Notify(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
 	ids := make([]messaging.MessageID, len(notifications))
+	digests := make([][]byte, len(notifications))
+	for i, notification := range notifications {
+		if notification.Key != "" {
+			digests[i] = s.ledger.Keys.Digest("note key", notification.Key)
+		}
+	}
 	return ids, s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		keys := &idempotencyKeys{merchant: merchant}
+		keys.want(digests...)
+		if err := keys.read(ctx, tx); err != nil {
+			return err
+		}
 		for i, notification := range notifications {
-			id, err := s.addNotification(ctx, tx, merchant, channels, notification)
-			if err != nil {
-				return err
+			use, used := keys.find(digests[i])
+			if !used {
+				added, err := tx.AddNotifications(ctx, merchant, channels, notification)
+				if err != nil {
+					return err
+				}
+				use = store.KeyUse{KeyDigest: digests[i], BodyDigest: digests[i], Message: added[0]}
+				keys.use(use)
 			}
-			ids[i] = id
+			ids[i] = use.Message
 		}
-		return nil
+		return keys.save(ctx, tx)
 	})
-}
-
-func (s *Service) addNotification(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, channels []ident.ID, notification messaging.Notification) (messaging.MessageID, error) {
-	key := s.ledger.Keys.Digest("note key", notification.Key)
-	if notification.Key != "" {
-		use, used, err := findKeyUse(ctx, tx, merchant, key)
-		if err != nil || used {
-			return use.Message, err
-		}
-	}
-	ids, err := tx.AddNotifications(ctx, merchant, channels, notification)
-	if err != nil {
-		return messaging.MessageID{}, err
-	}
-	if notification.Key != "" {
-		err = store.SaveKeyUse(ctx, tx.SQL, merchant, key, store.KeyUse{BodyDigest: key, Message: ids[0]}, tx.Now)
-	}
-	return ids[0], err
 }
 
 // Statuses returns the statuses of some messages, in the same order. A message that has left the ledger has the zero

@@ -25,6 +25,9 @@ func (q Quota) On(now time.Time) Quota {
 	return q
 }
 
+// NextDay returns when the count starts again in a zone.
+func (q Quota) NextDay(zone *time.Location) time.Time { return q.Day.In(zone).AddDate(0, 0, 1) }
+
 // Left is how many more messages it allows.
 func (q Quota) Left() int64 {
 	if q.Daily == 0 {

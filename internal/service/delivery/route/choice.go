@@ -2,7 +2,6 @@ package route
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -35,15 +34,11 @@ func IsSandbox(c store.Channel) bool { return c.Kind == sandbox.Name }
 
 // Choose validates a new batch's choice of channels, and sets its Sandbox, Tariff and HasOwnChannel. An empty choice
 // means the merchant's real channels, or its sandboxes if it has only those.
-func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
-	channels, err := store.Channels(ctx, q, batch.Merchant)
-	if err != nil {
-		return fmt.Errorf("read channels: %w", err)
-	}
-	if err := validateChoice(batch.Channels, channels); err != nil {
+func (o Options) Choose(batch *store.Batch) error {
+	if err := validateChoice(batch.Channels, o.Channels); err != nil {
 		return err
 	}
-	channels = slices.DeleteFunc(channels, func(c store.Channel) bool {
+	channels := slices.DeleteFunc(slices.Clone(o.Channels), func(c store.Channel) bool {
 		return c.Staff || len(batch.Channels) > 0 && !slices.Contains(batch.Channels, c.ID)
 	})
 	if len(channels) == 0 {
@@ -53,11 +48,7 @@ func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
 	if len(batch.Channels) > 0 && !batch.Sandbox && slices.ContainsFunc(channels, IsSandbox) {
 		return errMixed.New().At("channel_ids")
 	}
-	bindings, err := readBindings(ctx, q, channels, batch)
-	if err != nil {
-		return err
-	}
-	routes := routesOf(channels, bindings, batch)
+	routes := routesOf(channels, o.Bindings, batch)
 	routes = slices.DeleteFunc(routes, func(r Route) bool { return r.Binding != nil && r.Binding.State != provider.Passed })
 	if len(routes) == 0 {
 		return ErrUnapproved.New().At("template_id")
@@ -65,6 +56,15 @@ func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
 	batch.Tariff = tariffOf(routes)
 	batch.HasOwnChannel = slices.ContainsFunc(routes, func(r Route) bool { return !r.Shared() })
 	return nil
+}
+
+// Choose is Options.Choose for a batch whose options have not been read.
+func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
+	options, err := ReadOptions(ctx, q, batch)
+	if err != nil {
+		return err
+	}
+	return options.Choose(batch)
 }
 
 // validateChoice returns a problem unless every chosen ID is one of the merchant's SMS channels.

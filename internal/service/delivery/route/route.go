@@ -4,15 +4,12 @@ package route
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/money"
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
@@ -59,29 +56,8 @@ type Plan struct {
 // Opener returns a channel's adapter.
 type Opener func(store.Channel) (provider.Sender, error)
 
-// NewPlan is PlanOf with the bindings as they are stored.
-func NewPlan(ctx context.Context, q db.Querier, open Opener, channels []store.Channel, batch *store.Batch) (*Plan, error) {
-	bindings, err := readBindings(ctx, q, channels, batch)
-	if err != nil {
-		return nil, err
-	}
-	return PlanOf(open, channels, bindings, batch)
-}
-
-// readBindings returns the bindings of a batch's template version, unless no channel needs one.
-func readBindings(ctx context.Context, q db.Querier, channels []store.Channel, batch *store.Batch) ([]store.Binding, error) {
-	if batch.Traits().Notification || !slices.ContainsFunc(channels, store.Channel.NeedsBinding) {
-		return nil, nil
-	}
-	bindings, err := store.Bindings(ctx, q, batch.Merchant, batch.Version.ID)
-	if err != nil {
-		return nil, fmt.Errorf("read bindings: %w", err)
-	}
-	return bindings, nil
-}
-
-// PlanOf picks a batch's routes from all of its merchant's channels, given the bindings of its template's version.
-func PlanOf(open Opener, channels []store.Channel, bindings []store.Binding, batch *store.Batch) (*Plan, error) {
+// Plan picks a batch's routes.
+func (o Options) Plan(open Opener, batch *store.Batch) (*Plan, error) {
 	plan := &Plan{batch: batch, Uniform: !batch.Traits().Notification}
 	if !batch.Traits().Notification {
 		wording, err := batch.Version.Parse()
@@ -90,9 +66,8 @@ func PlanOf(open Opener, channels []store.Channel, bindings []store.Binding, bat
 		}
 		plan.Wording = wording
 	}
-	routes := routesOf(channels, bindings, batch)
 	// A shared channel that was added after the batch began, and costs more than the batch has reserved, is left out.
-	plan.Routes = slices.DeleteFunc(routes, func(r Route) bool {
+	plan.Routes = slices.DeleteFunc(routesOf(o.Channels, o.Bindings, batch), func(r Route) bool {
 		_, priced := batch.Tariff.Rates[r.ID]
 		return r.Shared() && !priced && r.Price > batch.Tariff.Reserve
 	})

@@ -25,9 +25,9 @@ func newBatch(t *testing.T, env *deliverytest.Env, merchant ident.Merchant) *sto
 }
 
 func newPlan(t *testing.T, env *deliverytest.Env, batch *store.Batch) *route.Plan {
-	channels, err := store.Channels(t.Context(), env.DB, batch.Merchant)
+	options, err := route.ReadOptions(t.Context(), env.DB, batch)
 	require.NoError(t, err)
-	plan, err := route.NewPlan(t.Context(), env.DB, env.Channels.Sender, channels, batch)
+	plan, err := options.Plan(env.Channels.Sender, batch)
 	require.NoError(t, err)
 	return plan
 }

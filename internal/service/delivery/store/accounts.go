@@ -80,6 +80,9 @@ func GetAccount(ctx context.Context, q db.Querier, merchant ident.Merchant) (Acc
 
 // SaveSettings stores a locked account's settings and subscribers.
 func SaveSettings(ctx context.Context, tx *db.Tx, a *Account) error {
+	if err := Wake(ctx, tx, a.Merchant); err != nil {
+		return err
+	}
 	return tx.Queue(ctx, "UPDATE accounts SET rules = ?, subscribers = ? WHERE merchant_id = ?", db.JSON(a.Settings), db.JSON(a.Subscribers), a.Merchant)
 }
 

@@ -118,8 +118,10 @@ var batchColumns = slices.Concat(archivedBatchColumns, columnList[Batch]{
 })
 
 var (
-	selectBatch     = "SELECT " + batchColumns.sql() + " FROM batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? "
-	selectBatchByID = selectBatch + "AND b.id = ?"
+	selectBatch        = "SELECT " + batchColumns.sql() + " FROM batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? "
+	selectBatchByID    = selectBatch + "AND b.id = ?"
+	selectDailyBatches = selectBatch + `AND b.source_id = ? AND b.version_id = ? AND b.created_at >= ? AND b.kind = ?
+		AND NOT EXISTS (SELECT 1 FROM held_batches WHERE batch_id = b.id)`
 )
 
 func batchFields(b *Batch) []any { return batchColumns.fields(b) }
@@ -146,21 +148,18 @@ func GetBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, id ide
 	return db.One(ctx, q, batchFields, selectBatchByID, merchant, id)
 }
 
-// FindDailyBatch returns the ID of a batch of single messages or notifications that was created since a time with the
-// same settings and prices as b, and is not held. It returns db.ErrNoRows if there is none.
-func FindDailyBatch(ctx context.Context, q db.Querier, b *Batch, since time.Time) (ident.ID, error) {
-	return db.Get[ident.ID](ctx, q, `SELECT id FROM batches WHERE source_id = ? AND version_id = ? AND created_at >= ? AND merchant_id = ?
-		AND sandbox = ? AND kind = ? AND channel_ids = ? AND tariff = ?
-		AND NOT EXISTS (SELECT 1 FROM held_batches WHERE batch_id = batches.id)`,
-		b.Source, b.Version.ID, db.Millis(since), b.Merchant, b.Sandbox, b.Kind, db.JSON(b.Channels), db.JSON(b.Tariff))
+// DailyBatches returns the batches that were created since a time with the merchant, kind, source and version of like,
+// and are not held.
+func DailyBatches(ctx context.Context, q db.Querier, like *Batch, since time.Time) ([]Batch, error) {
+	return db.All(ctx, q, batchFields, selectDailyBatches, like.Merchant, like.Source, like.Version.ID, db.Millis(since), like.Kind)
 }
 
-// Conditions on the table batches.
-const (
-	// isDue has three arguments: the time, the paused state and the time again. A paused batch has work once it
-	// expires.
-	isDue = "due_at BETWEEN 1 AND ? AND (state <> ? OR expires_at BETWEEN 1 AND ?)"
-	// isUnfinished has three arguments: the batch state discarded, and the message states pending and sending.
-	isUnfinished = `state <> ? AND (resend_seq > 0 OR id IN (SELECT batch_id FROM lookups)
+// BatchRefs returns those of some batches that exist, whichever merchant they belong to.
+func BatchRefs(ctx context.Context, q db.Querier, ids []ident.ID) ([]BatchRef, error) {
+	return allIn(ctx, q, batchRefFields, "SELECT id, merchant_id FROM batches WHERE id IN ", ids)
+}
+
+// isUnfinished is a condition on the table batches. It has three arguments: the batch state discarded, and the message
+// states pending and sending.
+const isUnfinished = `state <> ? AND (resend_seq > 0 OR id IN (SELECT batch_id FROM lookups)
 		OR id IN (SELECT batch_id FROM totals WHERE state IN (?, ?) AND messages > 0))`
-)

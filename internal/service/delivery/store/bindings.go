@@ -61,6 +61,9 @@ func bindingFields(b *Binding) []any {
 
 // SaveBinding stores a new or changed binding.
 func SaveBinding(ctx context.Context, tx *db.Tx, b Binding) error {
+	if err := Wake(ctx, tx, b.Merchant); err != nil {
+		return err
+	}
 	b.ID = cmp.Or(b.ID, ident.New())
 	return tx.QueueInsert(ctx, db.Insert{Table: "bindings", Columns: bindingColumns, Replace: bindingColumns[4:]}, bindingFields(&b)...)
 }
@@ -80,6 +83,9 @@ func DeclineBinding(ctx context.Context, tx *db.Tx, b Binding, code string, now 
 
 // DeleteBinding removes a binding, if there is one.
 func DeleteBinding(ctx context.Context, tx *db.Tx, merchant ident.Merchant, version, channel ident.ID) error {
+	if err := Wake(ctx, tx, merchant); err != nil {
+		return err
+	}
 	return tx.Queue(ctx, "DELETE FROM bindings WHERE merchant_id = ? AND version_id = ? AND channel_id = ?", merchant, version, channel)
 }
 

@@ -2,14 +2,23 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// SavePacedUntil stores when a channel's rate limit allows the next message.
-func SavePacedUntil(ctx context.Context, tx *db.Tx, c Channel) error {
-	return tx.Queue(ctx, "UPDATE channels SET paced_until = ? WHERE merchant_id = ? AND id = ?", c.PacedUntil, c.Merchant, c.ID)
+// Pace is the time that some messages take of a channel's rate limit, in microseconds. It begins at the channel's
+// PacedUntil, or at Earliest if that is later. It is zero if the channel has no limit.
+type Pace struct{ Earliest, BeforeLast, Total int64 }
+
+// UsePace locks a channel's row, and moves its PacedUntil on. The transaction fails with db.ErrStale if the last of the
+// messages would not be due by now, or if the channel has been edited or held since it was read.
+func UsePace(ctx context.Context, tx *db.Tx, c Channel, p Pace, now time.Time) error {
+	const start = "CASE WHEN paced_until > ? THEN paced_until ELSE ? END"
+	return tx.QueueExpecting(ctx, 1, "UPDATE channels SET paced_until = "+start+" + ? "+
+		"WHERE id = ? AND revision = ? AND recheck_since = ? AND (? = 0 OR "+start+" + ? <= ?)",
+		p.Earliest, p.Earliest, p.Total, c.ID, c.Revision, db.Millis(c.Recheck.Since), p.Total, p.Earliest, p.Earliest, p.BeforeLast, now.UnixMicro())
 }
 
 // SaveHealth stores a channel's health, unless the channel has been edited since. A fault keeps the time at which the

@@ -136,6 +136,9 @@ func channelFields(c *Channel) []any { return channelColumns.fields(c) }
 
 // SaveChannel stores a new or changed channel.
 func SaveChannel(ctx context.Context, tx *db.Tx, c Channel) error {
+	if err := Wake(ctx, tx, c.Merchant); err != nil {
+		return err
+	}
 	insert := db.Insert{Table: "channels", Columns: channelColumns.names(), Replace: editableChannelColumns.names()}
 	return tx.QueueInsert(ctx, insert, channelFields(&c)...)
 }

@@ -34,9 +34,25 @@ func SetOpenCalls(ctx context.Context, tx *db.Tx, c Claim, calls int64) error {
 	return tx.Queue(ctx, "UPDATE claims SET calls = ? WHERE merchant_id = ? AND id = ?", calls, c.Merchant, c.ID)
 }
 
-// CallsInFlight counts a channel's calls on all nodes. A call past its deadline has been cancelled, and does not count.
-func CallsInFlight(ctx context.Context, q db.Querier, c Channel, now time.Time) (int64, error) {
-	return db.Get[int64](ctx, q, "SELECT COALESCE(SUM(calls), 0) FROM claims WHERE channel_id = ? AND deadline >= ?", c.ID, db.Millis(now))
+// CountCallsInFlight counts the calls of all nodes on each channel that a merchant may use. A call past its deadline has
+// been cancelled, and does not count.
+func CountCallsInFlight(ctx context.Context, q db.Querier, merchant ident.Merchant, now time.Time, into map[ident.ID]int64) error {
+	return db.Each(ctx, q, func(row db.Row) error {
+		var channel ident.ID
+		var calls int64
+		err := row.Scan(&channel, &calls)
+		into[channel] = calls
+		return err
+	}, `SELECT channel_id, SUM(calls) FROM claims WHERE deadline >= ?
+		AND (merchant_id = ? OR channel_id IN (SELECT channel_id FROM grants WHERE merchant_id = ?)) GROUP BY channel_id`,
+		db.Millis(now), merchant, merchant)
+}
+
+// CheckCallsInFlight fails the transaction with db.ErrStale if a channel has more calls in flight than it may. The caller
+// has locked the channel's row.
+func CheckCallsInFlight(ctx context.Context, tx *db.Tx, c Channel, now time.Time) error {
+	return tx.QueueExpecting(ctx, 1, `UPDATE channels SET paced_until = paced_until WHERE id = ?
+		AND (SELECT COALESCE(SUM(calls), 0) FROM claims WHERE channel_id = ? AND deadline >= ?) <= ?`, c.ID, c.ID, db.Millis(now), c.MaxInFlight)
 }
 
 // ExpiredClaims returns every merchant's claims whose deadline was before a time.

@@ -31,6 +31,12 @@ func HasErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchan
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM erased_refusals WHERE merchant_id = ?)", merchant)
 }
 
+// HasErasedChecks reports whether erasures have left a merchant any opt-out or refusal.
+func HasErasedChecks(ctx context.Context, q db.Querier, merchant ident.Merchant) (bool, error) {
+	return db.Get[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM erased_opt_outs WHERE merchant_id = ?)
+		OR EXISTS (SELECT 1 FROM erased_refusals WHERE merchant_id = ?)`, merchant, merchant)
+}
+
 // ErasedRefusals returns the refusals that are stored under some digests.
 func ErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchant, digests [][]byte) ([]ErasedRefusal, error) {
 	return allIn(ctx, q, func(r *ErasedRefusal) []any {

@@ -18,8 +18,8 @@ func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, numb
 const selectErased = "SELECT seq FROM messages WHERE batch_id = ? AND recipient IS NULL"
 
 // ErasedSeqs returns the seqs of a batch's messages whose recipients are erased.
-func ErasedSeqs(ctx context.Context, q db.Querier, b *Batch) ([]int64, error) {
-	return db.All(ctx, q, db.Column[int64], selectErased, b.ID)
+func ErasedSeqs(ctx context.Context, q db.Querier, batch ident.ID) ([]int64, error) {
+	return db.All(ctx, q, db.Column[int64], selectErased, batch)
 }
 
 // SaveErasedOptOut stores an opt-out under a number's digest. It never narrows the scope of an earlier one.

@@ -14,6 +14,9 @@ func Grantees(ctx context.Context, q db.Querier, channel ident.ID) ([]ident.Merc
 
 // SetGrant grants a merchant the use of one of the platform's channels, or revokes it.
 func SetGrant(ctx context.Context, tx *db.Tx, merchant ident.Merchant, channel ident.ID, granted bool) error {
+	if err := Wake(ctx, tx, merchant); err != nil {
+		return err
+	}
 	if granted {
 		return tx.QueueInsert(ctx, db.Insert{Table: "grants", Columns: []string{"merchant_id", "channel_id"}, Keep: true}, merchant, channel)
 	}

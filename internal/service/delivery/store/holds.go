@@ -10,10 +10,10 @@ import (
 )
 
 // Holds returns the holds on a batch: its own, its merchant's, and those on all merchants.
-func Holds(ctx context.Context, q db.Querier, b *Batch) ([]policy.Hold, error) {
+func Holds(ctx context.Context, q db.Querier, b BatchRef) ([]policy.Hold, error) {
 	return db.All(ctx, q, db.Column[policy.Hold], "SELECT cause FROM holds WHERE merchant_id IN (?, ?) "+
 		"UNION ALL SELECT '"+string(policy.OldCopyHold)+"' WHERE EXISTS (SELECT 1 FROM held_batches WHERE batch_id = ?) OR "+isSilent,
-		AllMerchants, b.Merchant, b.ID, silentSince())
+		AllMerchants, b.Merchant, b.Batch, silentSince())
 }
 
 // Hold is one hold in force.
@@ -38,5 +38,8 @@ func AddHold(ctx context.Context, tx *db.Tx, h Hold) error {
 // RemoveHolds lifts some holds on one merchant, or on AllMerchants.
 func RemoveHolds(ctx context.Context, tx *db.Tx, merchant ident.Merchant, causes ...policy.Hold) error {
 	list, args := db.In(causes, merchant)
-	return tx.Queue(ctx, "DELETE FROM holds WHERE merchant_id = ? AND cause IN "+list, args...)
+	if err := tx.Queue(ctx, "DELETE FROM holds WHERE merchant_id = ? AND cause IN "+list, args...); err != nil {
+		return err
+	}
+	return Wake(ctx, tx, merchant)
 }

@@ -11,22 +11,26 @@ import (
 
 // KeyUse is the request that an idempotency key was first used for.
 type KeyUse struct {
-	BodyDigest []byte
-	Message    messaging.MessageID
+	KeyDigest, BodyDigest []byte
+	Message               messaging.MessageID
 }
 
-// GetKeyUse returns the use of a key since a time, or db.ErrNoRows.
-func GetKeyUse(ctx context.Context, q db.Querier, merchant ident.Merchant, key []byte, since time.Time) (KeyUse, error) {
-	return db.One(ctx, q, func(u *KeyUse) []any { return []any{&u.BodyDigest, &u.Message.Batch, &u.Message.Seq} },
-		"SELECT body_digest, batch_id, seq FROM idempotency_keys WHERE merchant_id = ? AND key_digest = ? AND created_at > ?",
-		merchant, key, db.Millis(since))
+// KeyUses returns the uses of some keys since a time.
+func KeyUses(ctx context.Context, q db.Querier, merchant ident.Merchant, keys [][]byte, since time.Time) ([]KeyUse, error) {
+	// The sum keeps the database from searching the index on that column, which is there for deleting.
+	return allIn(ctx, q, func(u *KeyUse) []any { return []any{&u.KeyDigest, &u.BodyDigest, &u.Message.Batch, &u.Message.Seq} },
+		"SELECT key_digest, body_digest, batch_id, seq FROM idempotency_keys WHERE merchant_id = ? AND created_at + 0 > ? AND key_digest IN ",
+		keys, merchant, db.Millis(since))
 }
 
-// SaveKeyUse stores the use of a key, and replaces an older one.
-func SaveKeyUse(ctx context.Context, tx *db.Tx, merchant ident.Merchant, key []byte, use KeyUse, now time.Time) error {
+// SaveKeyUses stores the uses of some keys, and replaces older ones.
+func SaveKeyUses(ctx context.Context, tx *db.Tx, merchant ident.Merchant, uses []KeyUse, now time.Time) error {
 	columns := []string{"merchant_id", "key_digest", "body_digest", "batch_id", "seq", "created_at"}
-	return tx.QueueInsert(ctx, db.Insert{Table: "idempotency_keys", Columns: columns, Replace: columns[2:]},
-		merchant, key, use.BodyDigest, use.Message.Batch, use.Message.Seq, db.Millis(now))
+	rows := make([]any, 0, len(uses)*len(columns))
+	for _, use := range uses {
+		rows = append(rows, int64(merchant), use.KeyDigest, use.BodyDigest, int64(use.Message.Batch), use.Message.Seq, db.Millis(now))
+	}
+	return tx.QueueInsert(ctx, db.Insert{Table: "idempotency_keys", Columns: columns, Replace: columns[2:]}, rows...)
 }
 
 // DeleteKeyUses removes some of every merchant's uses from before a time, and reports whether more are left.

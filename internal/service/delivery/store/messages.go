@@ -9,6 +9,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 var messageColumns = columnList[messaging.Message]{
@@ -133,6 +134,24 @@ func UpdateStatus(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, change
 // Messages returns the messages with some seqs. It leaves out the seqs that do not exist.
 func Messages(ctx context.Context, q db.Querier, b *Batch, seqs []int64) ([]messaging.Message, error) {
 	return allIn(ctx, q, messageFields, selectMessagesBySeq, seqs, b.ID)
+}
+
+// MessageReads is Messages as functions for db.Tx.Together, which put the messages in a map by seq.
+func MessageReads(ctx context.Context, q db.Querier, batch ident.ID, seqs []int64, into map[int64]messaging.Message) (reads []func() error) {
+	slices.Sort(seqs)
+	for chunk := range slices.Chunk(seqs, maxListLength) {
+		reads = append(reads, func() error {
+			var m messaging.Message
+			fields := messageFields(&m)
+			list, args := db.In(chunk, batch)
+			return db.Each(ctx, q, func(row db.Row) error {
+				err := row.Scan(fields...)
+				into[m.Seq] = m
+				return err
+			}, selectMessagesBySeq+list, args...)
+		})
+	}
+	return reads
 }
 
 // MessagesIn returns the first messages between two seqs, both included, that are in any of some states.

@@ -33,7 +33,7 @@ func TotalsByBatch(ctx context.Context, q db.Querier, batches []Batch) (map[iden
 
 // HoldsByBatch is Holds for several batches of one merchant.
 func HoldsByBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, batches []Batch) (map[ident.ID][]policy.Hold, error) {
-	onAll, err := Holds(ctx, q, &Batch{Merchant: merchant})
+	onAll, err := Holds(ctx, q, BatchRef{Merchant: merchant})
 	if err != nil {
 		return nil, err
 	}

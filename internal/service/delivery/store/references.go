@@ -52,14 +52,37 @@ func ReferencesOf(ctx context.Context, q db.Querier, id messaging.MessageID, att
 	return db.All(ctx, q, db.Column[string], "SELECT reference FROM provider_references WHERE batch_id = ? AND seq = ? AND attempt = ?", id.Batch, id.Seq, attempt)
 }
 
-// MarkPartDelivered records that one part was delivered, and reports whether all parts of the attempt have been.
-func MarkPartDelivered(ctx context.Context, tx *db.Tx, r Reference) (bool, error) {
-	if err := tx.Queue(ctx, "UPDATE provider_references SET delivered = TRUE WHERE channel_id = ? AND reference = ?", r.Channel, r.Name); err != nil {
-		return false, err
+// AttemptKey names one attempt at a message of some batch.
+type AttemptKey struct{ Seq, Attempt int64 }
+
+// AttemptKey returns the attempt that the reference belongs to.
+func (r *Reference) AttemptKey() AttemptKey { return AttemptKey{r.Message.Seq, r.Attempt} }
+
+// MarkPartsDelivered records that some parts of a batch's messages were delivered, and returns how many of each
+// attempt's parts have been.
+func MarkPartsDelivered(ctx context.Context, tx *db.Tx, b *Batch, parts []Reference) (map[AttemptKey]int64, error) {
+	names := map[ident.ID][]string{}
+	seqs := make([]int64, len(parts))
+	for i, part := range parts {
+		names[part.Channel] = append(names[part.Channel], part.Name)
+		seqs[i] = part.Message.Seq
 	}
-	delivered, err := db.Get[int64](ctx, tx, "SELECT COUNT(*) FROM provider_references WHERE batch_id = ? AND seq = ? AND attempt = ? AND delivered",
-		r.Message.Batch, r.Message.Seq, r.Attempt)
-	return delivered >= r.Parts, err
+	for channel, ofChannel := range names {
+		err := inChunks(ofChannel, []any{channel}, func(list string, args []any) error {
+			return tx.Queue(ctx, "UPDATE provider_references SET delivered = TRUE WHERE channel_id = ? AND reference IN "+list, args...)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(seqs)
+	found, err := allIn(ctx, tx, func(a *AttemptKey) []any { return []any{&a.Seq, &a.Attempt} },
+		"SELECT seq, attempt FROM provider_references WHERE delivered AND batch_id = ? AND seq IN ", slices.Compact(seqs), b.ID)
+	delivered := map[AttemptKey]int64{}
+	for _, attempt := range found {
+		delivered[attempt]++
+	}
+	return delivered, err
 }
 
 // DeleteReferences removes some of every merchant's references from before a time, and reports whether more are left.
@@ -92,12 +115,13 @@ func DeleteMatchedReceipts(ctx context.Context, database *db.DB, c Channel, name
 	})
 }
 
-// OwnerOfBatch returns a batch's merchant, for a receipt that names only the batch.
-func OwnerOfBatch(ctx context.Context, q db.Querier, batch ident.ID) (ident.Merchant, error) {
-	return db.Get[ident.Merchant](ctx, q, "SELECT merchant_id FROM batches WHERE id = ?", batch)
-}
-
-// SeqOfRecipient finds a campaign's message to a number.
-func SeqOfRecipient(ctx context.Context, q db.Querier, batch ident.ID, recipient string) (int64, error) {
-	return db.Get[int64](ctx, q, "SELECT seq FROM messages WHERE batch_id = ? AND recipient = ? AND occasion = 0", batch, recipient)
+// SeqsOfRecipients finds a campaign's messages to some numbers.
+func SeqsOfRecipients(ctx context.Context, q db.Querier, batch ident.ID, recipients []string) (map[string]int64, error) {
+	found, err := allIn(ctx, q, func(m *messaging.Message) []any { return []any{&m.Recipient, &m.Seq} },
+		"SELECT recipient, seq FROM messages WHERE batch_id = ? AND occasion = 0 AND recipient IN ", recipients, batch)
+	seqs := make(map[string]int64, len(found))
+	for _, m := range found {
+		seqs[m.Recipient] = m.Seq
+	}
+	return seqs, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // Retry is a pending message's entry in the retry queue.
@@ -31,9 +32,9 @@ func RemoveRetries(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64) error
 }
 
 // NextRetry returns when a batch's first retry is due, or zero.
-func NextRetry(ctx context.Context, tx *db.Tx, b *Batch) (time.Time, error) {
+func NextRetry(ctx context.Context, tx *db.Tx, batch ident.ID) (time.Time, error) {
 	return db.One(ctx, tx, func(at *time.Time) []any { return []any{db.Time(at)} },
-		"SELECT MIN(due_at) FROM retries WHERE batch_id = ?", b.ID)
+		"SELECT MIN(due_at) FROM retries WHERE batch_id = ?", batch)
 }
 
 // ClearQueues removes a batch's retries, claims and lookups.

@@ -22,12 +22,12 @@ type Unclaimed struct {
 	TraceID string
 }
 
-// UnclaimedRanges returns the unclaimed range of each campaign that has work. If only retries are left, the range is
-// the last message.
-func UnclaimedRanges(ctx context.Context, q db.Querier, now time.Time) ([]Unclaimed, error) {
-	return db.All(ctx, q, func(u *Unclaimed) []any { return []any{&u.Batch, &u.First, &u.Last, &u.TraceID} },
-		"SELECT id, CASE WHEN next_seq < last_seq THEN next_seq ELSE last_seq END, last_seq, trace_id FROM batches b WHERE "+isDue+" AND "+isTicketed,
-		db.Millis(now), messaging.BatchPaused, db.Millis(now))
+// UnclaimedRanges returns the unclaimed range of those of some batches that are open campaigns with work. If only retries
+// are left, the range is the last message.
+func UnclaimedRanges(ctx context.Context, q db.Querier, batches []ident.ID) ([]Unclaimed, error) {
+	return allIn(ctx, q, func(u *Unclaimed) []any { return []any{&u.Batch, &u.First, &u.Last, &u.TraceID} },
+		"SELECT id, CASE WHEN next_seq < last_seq THEN next_seq ELSE last_seq END, last_seq, trace_id FROM batches b WHERE "+
+			isTicketed+" AND state = ? AND due_at <> 0 AND id IN ", batches, messaging.BatchOpen)
 }
 
 // Tickets returns the tickets that have been issued, each with the time at which it is to be published again.

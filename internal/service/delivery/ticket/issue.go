@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,16 +16,19 @@ import (
 // issue releases the tickets that this node no longer needs, and publishes those that are new or due again.
 func (s *Service) issue(ctx context.Context) (bool, error) {
 	now := time.Now()
-	unclaimed, err := store.UnclaimedRanges(ctx, s.ledger.DB, s.ledger.Now())
+	sendable := s.dispatcher.Sendable()
+	unclaimed, err := store.UnclaimedRanges(ctx, s.db, slices.Concat(sendable, s.heldBatches()))
 	if err != nil {
 		return false, fmt.Errorf("list unclaimed ranges: %w", err)
 	}
 	needed := neededTickets(unclaimed)
 	s.release(needed, now)
-	toPublish, err := s.record(ctx, needed, now)
+	maps.DeleteFunc(needed, func(t store.Ticket, _ bool) bool { return !slices.Contains(sendable, t.Batch) })
+	toPublish, err := s.record(ctx, needed, slices.Concat(sendable, s.issuedFor), now)
 	if err != nil {
 		return false, fmt.Errorf("record tickets: %w", err)
 	}
+	s.issuedFor = sendable
 	if len(toPublish) == 0 {
 		return false, nil
 	}
@@ -59,9 +63,13 @@ func neededTickets(unclaimed []store.Unclaimed) map[store.Ticket]bool {
 	return needed
 }
 
-// record makes the table of tickets match what is needed, and returns the tickets that this node is to publish.
-func (s *Service) record(ctx context.Context, needed map[store.Ticket]bool, now time.Time) (toPublish []store.Ticket, err error) {
-	issued, err := store.Tickets(ctx, s.ledger.DB)
+// record makes some batches' rows in the table of tickets match what is needed, and returns the tickets that this node is
+// to publish. It also deletes the rows that no node has published for a long time.
+func (s *Service) record(ctx context.Context, needed map[store.Ticket]bool, batches []ident.ID, now time.Time) (toPublish []store.Ticket, err error) {
+	if len(batches) == 0 {
+		return nil, nil
+	}
+	issued, err := store.Tickets(ctx, s.db)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +79,8 @@ func (s *Service) record(ctx context.Context, needed map[store.Ticket]bool, now 
 			changed = append(changed, t)
 		}
 	}
-	for t := range issued {
-		if !needed[t] {
+	for t, again := range issued {
+		if !needed[t] && (slices.Contains(batches, t.Batch) || now.Sub(again) > holdTTL) {
 			changed = append(changed, t)
 		}
 	}
@@ -83,7 +91,7 @@ func (s *Service) record(ctx context.Context, needed map[store.Ticket]bool, now 
 	slices.SortFunc(changed, func(a, b store.Ticket) int {
 		return cmp.Or(cmp.Compare(a.Batch, b.Batch), cmp.Compare(a.First, b.First))
 	})
-	err = s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		toPublish = nil
 		for _, t := range changed {
 			if !needed[t] {

@@ -10,10 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -32,11 +32,21 @@ const (
 	maxHeld           = 2000
 )
 
+// Dispatcher is this node's dispatcher.
+type Dispatcher interface {
+	// Sendable returns the batches that it could send from. A campaign that waits needs no tickets.
+	Sendable() []ident.ID
+	Wake(batch ident.ID)
+}
+
 // Service issues tickets, and holds those that this node has received.
 type Service struct {
-	ledger *ledger.Ledger
-	queue  queue.Queue
-	log    *slog.Logger
+	db         *db.DB
+	queue      queue.Queue
+	dispatcher Dispatcher
+	log        *slog.Logger
+	// issuedFor is the batches that were sendable at the last step of issuing.
+	issuedFor []ident.ID
 
 	mutex    sync.Mutex
 	received map[store.Ticket]*receivedTicket
@@ -49,8 +59,8 @@ type receivedTicket struct {
 }
 
 // New returns a service that is not running yet.
-func New(ledger *ledger.Ledger, work queue.Queue, log *slog.Logger) *Service {
-	return &Service{ledger: ledger, queue: work, log: log, received: map[store.Ticket]*receivedTicket{}}
+func New(database *db.DB, work queue.Queue, dispatcher Dispatcher, log *slog.Logger) *Service {
+	return &Service{db: database, queue: work, dispatcher: dispatcher, log: log, received: map[store.Ticket]*receivedTicket{}}
 }
 
 // Run issues and receives tickets until ctx ends.
@@ -69,20 +79,21 @@ func (s *Service) Run(ctx context.Context) {
 	loop.Run(ctx, s.log, "issue tickets", issueInterval, nil, s.issue)
 }
 
-// Admit removes the campaigns that this node holds no ticket for. Single messages and notifications need none.
-func (s *Service) Admit(due []store.BatchRef) []store.BatchRef {
+// Holds reports whether this node holds a ticket for a campaign.
+func (s *Service) Holds(batch ident.ID) bool { return slices.Contains(s.heldBatches(), batch) }
+
+func (s *Service) heldBatches() (batches []ident.ID) {
 	s.mutex.Lock()
-	held := make(map[ident.ID]bool, len(s.received))
+	defer s.mutex.Unlock()
 	for t := range s.received {
-		held[t.Batch] = true
+		batches = append(batches, t.Batch)
 	}
-	s.mutex.Unlock()
-	return slices.DeleteFunc(due, func(batch store.BatchRef) bool { return batch.Ticketed && !held[batch.Batch] })
+	return batches
 }
 
 // acquire holds a ticket, in place of any earlier copy, and wakes the dispatcher.
 func (s *Service) acquire(t store.Ticket) (released <-chan struct{}) {
-	defer s.ledger.Work.Notify()
+	defer s.dispatcher.Wake(t.Batch)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if earlier := s.received[t]; earlier != nil {

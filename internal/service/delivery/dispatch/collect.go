@@ -1,0 +1,76 @@
+package dispatch
+
+import (
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+const (
+	// linger is how long an answer waits for more, so that one commit records many. It does not wait once as many calls
+	// have ended as are still in flight.
+	linger = 4 * time.Millisecond
+	// Calls that take longer than slowCall end too far apart for that to pay, if messages are waiting for their room.
+	slowCall = 20 * time.Millisecond
+)
+
+// Collect gives calls that have ended to their breakers, and keeps them until a round has recorded them.
+func (d *Dispatcher) Collect(calls []*Call) {
+	for _, c := range calls {
+		d.collect(c, 0)
+	}
+}
+
+// collectSoon is Collect for a call of the pool.
+func (d *Dispatcher) collectSoon(c *Call) { d.collect(c, linger) }
+
+func (d *Dispatcher) collect(c *Call, wait time.Duration) {
+	first := c.Answer.Results[0]
+	if d.OnCall != nil {
+		d.OnCall(c.claim.route.Kind, string(first.Outcome), c.Took)
+	}
+	if pause := d.keepEnded(c, wait); pause > 0 {
+		d.Log.WarnContext(c.traceContext(), "a channel is failing, and rests", "channel", c.claim.Channel,
+			"outcome", first.Outcome, "code", first.Code, "pause", pause.String())
+	}
+}
+
+// keepEnded adds a call to those that its shard records within a wait. It returns the pause that the call's answer begins
+// on its channel, or 0.
+func (d *Dispatcher) keepEnded(c *Call, wait time.Duration) (pause time.Duration) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	now := d.Ledger.Now()
+	s := d.shardOf(c.claim.Merchant)
+	s.inFlight--
+	s.addEnded(c)
+	if len(s.ended) >= s.inFlight || c.Took > slowCall && d.scheduler.room(c.claim.Channel).isFull(now) {
+		wait = 0
+	}
+	wall := time.Now()
+	if len(s.ended) == 1 || wait == 0 && s.recordAt.After(wall) {
+		s.recordAt = wall.Add(wait)
+		d.changed.Notify()
+	}
+
+	b := c.claim.breaker
+	deferredBulk := b.open && b.nextBulkProbeAt.After(b.nextProbeAt)
+	pause = b.record(c, now)
+	if pause > 0 && !c.claim.route.Shared() {
+		b.deferBulk(now, pause, failingChannels(d.breakers, now))
+	}
+	if deferredBulk && !b.open {
+		d.scheduler.wakeMerchant(c.claim.Merchant)
+	}
+	return pause
+}
+
+// failingChannels counts the open breakers that have had a call lately.
+func failingChannels(breakers map[ident.ID]*breaker, now time.Time) (count int) {
+	for _, b := range breakers {
+		if b.open && now.Sub(b.nextBulkProbeAt) < maxSleep {
+			count++
+		}
+	}
+	return count
+}
