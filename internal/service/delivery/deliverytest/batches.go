@@ -37,11 +37,9 @@ func MessageID(campaign messaging.Command, seq int64) messaging.MessageID {
 	return messaging.MessageID{Batch: campaign.Batch, Seq: seq}
 }
 
-// Begin creates a marketing batch that is not open yet, and whose campaign has the same ID. Its template is approved on
-// every channel that the merchant has at this point.
+// Begin creates a marketing batch that is not open yet, and whose campaign has the same ID. It has an ApprovedTemplate.
 func (env *Env) Begin(merchant ident.Merchant, expiresAt time.Time) ident.ID {
-	wording, id := env.template(merchant, sms.Marketing, "${name}"), ident.New()
-	env.approveEverywhere(merchant, wording)
+	wording, id := env.ApprovedTemplate(merchant, sms.Marketing, "${name}"), ident.New()
 	texts, err := env.Batches.Texts(env.t.Context(), merchant, []ident.ID{wording})
 	require.NoError(env.t, err)
 	terms := messaging.SendOptions{Version: texts[wording].Version, Timezone: "UTC"}
@@ -70,7 +68,7 @@ func (env *Env) LaunchUntil(merchant ident.Merchant, expiresAt time.Time, audien
 
 // SendCode submits a verification code in a batch of its own.
 func (env *Env) SendCode(merchant ident.Merchant) messaging.MessageID {
-	sent, err := env.Messages.Send(env.t.Context(), merchant, "UTC", "", message.Request{Phone: Number(999), Template: env.template(merchant, sms.Code, "1")})
+	sent, err := env.Messages.Send(env.t.Context(), merchant, "UTC", "", message.Request{Phone: Number(999), Template: env.ApprovedTemplate(merchant, sms.Code, "1")})
 	require.NoError(env.t, err)
 	return messaging.ParseMessageID(sent.ID)
 }
@@ -83,9 +81,11 @@ func (env *Env) Notify(merchant ident.Merchant, text string, through ...channel.
 	return ids[0]
 }
 
-func (env *Env) template(merchant ident.Merchant, kind sms.Kind, body string) ident.ID {
+// ApprovedTemplate creates a template, and approves it on every channel that the merchant has at this point.
+func (env *Env) ApprovedTemplate(merchant ident.Merchant, kind sms.Kind, body string) ident.ID {
 	made, err := env.Templates.Create(env.t.Context(), merchant, template.NewTemplate{Name: "t", Kind: kind, Signature: "S", Body: body})
 	require.NoError(env.t, err)
+	env.approveEverywhere(merchant, made.ID)
 	return made.ID
 }
 

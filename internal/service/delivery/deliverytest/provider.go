@@ -65,10 +65,17 @@ func (f fakeFinder) Find(_ context.Context, questions []provider.Lookup) (map[st
 
 // Post sends receipts and replies to the callback of a FakeKind channel.
 func (env *Env) Post(to channel.Channel, inbound provider.Inbound) {
+	require.NoError(env.t, env.TryPost(to, inbound))
+}
+
+// TryPost is Post for a callback that may fail.
+func (env *Env) TryPost(to channel.Channel, inbound provider.Inbound) error {
 	body, err := json.Marshal(inbound)
-	require.NoError(env.t, err)
+	if err != nil {
+		return err
+	}
 	_, err = env.Callbacks.Receive(env.t.Context(), callback.Post{Channel: to.ID, Secret: path.Base(to.CallbackURL), Body: body})
-	require.NoError(env.t, err)
+	return err
 }
 
 // Puller returns a function that pulls once from each of a channel's sources, and returns the failure code if any. It

@@ -12,6 +12,7 @@ const (
 	MaxFaultPause        = maxFaultPause
 	MaxRetryAfter        = maxRetryAfter
 	MaxLosses            = maxLosses
+	ManyFailing          = manyFailing
 	PollInterval         = pollInterval
 	ReceiptOverdueAfter  = receiptOverdueAfter
 	MaxReceiptAge        = maxReceiptAge

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
@@ -64,10 +65,8 @@ func (g *Group[T]) commit(ctx context.Context, members []*request) {
 		values[i] = item.Value
 	}
 	grouped := len(members) > 1
-	locked := false
 	steps := g.Steps(ctx, values)
-	err := g.Ledger.transact(ctx, merchants, Steps{Reads: steps.Reads, Write: func(tx *Tx) error {
-		locked = true
+	tx, err := g.Ledger.transact(ctx, merchants, Steps{Reads: steps.Reads, Write: func(tx *Tx) error {
 		if grouped {
 			tx.BeforeCommit(func() error {
 				failpoint.Reach("ledger.group.written")
@@ -79,8 +78,10 @@ func (g *Group[T]) commit(ctx context.Context, members []*request) {
 	if err == nil && grouped {
 		failpoint.Reach("ledger.group.committed")
 	}
-	// A failure to get the locks is no item's fault. A failed commit may be on disk, and must not be repeated.
-	if err != nil && grouped && locked && !errors.Is(err, db.ErrCommit) {
+	// Smaller groups would fail too if the database, or the one lock that all items need, cannot be had. A failed commit
+	// may be on disk, and must not be repeated.
+	blocked := tx == nil || len(tx.accounts) == 0 && len(slices.Compact(merchants)) == 1
+	if err != nil && grouped && !blocked && !errors.Is(err, db.ErrCommit) {
 		g.commit(ctx, members[:len(members)/2])
 		g.commit(ctx, members[len(members)/2:])
 		return

@@ -87,8 +87,9 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"round": h.runRound, "round again": h.runRound, "arrive": h.arriveOne, "arrive again": h.arriveOne,
 			"answer": h.answerOne, "answer again": h.answerOne, "crash": h.crash, "recover": h.recover, "receipt": h.receipt,
-			"wait":   func(t *rapid.T) { h.Advance(pick(t, "wait", []time.Duration{1e6, 2e8, 1e9, 35e8})) },
-			"top up": func(t *rapid.T) { h.topUp(t, 1, 3) }, "person": h.userAction, "": func(*rapid.T) { h.audit() },
+			"receipt group": h.receiptGroup,
+			"wait":          func(t *rapid.T) { h.Advance(pick(t, "wait", []time.Duration{1e6, 2e8, 1e9, 35e8})) },
+			"top up":        func(t *rapid.T) { h.topUp(t, 1, 3) }, "person": h.userAction, "": func(*rapid.T) { h.audit() },
 		})
 		h.runToCompletion(t)
 		h.Advance(74 * time.Hour)

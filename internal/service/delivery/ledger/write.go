@@ -54,11 +54,12 @@ func (l *Ledger) WriteSteps(ctx context.Context, merchants []ident.Merchant, urg
 		}
 	}
 	defer l.writers.finish(own)
-	return l.transact(ctx, merchants, steps)
+	_, err := l.transact(ctx, merchants, steps)
+	return err
 }
 
-// transact runs one transaction, whose turn has come.
-func (l *Ledger) transact(ctx context.Context, merchants []ident.Merchant, steps Steps) error {
+// transact runs one transaction, whose turn has come. It returns it even after an error, unless it never began.
+func (l *Ledger) transact(ctx context.Context, merchants []ident.Merchant, steps Steps) (*Tx, error) {
 	merchants = slices.Compact(slices.Sorted(slices.Values(merchants)))
 	slices.Reverse(merchants)
 	var tx *Tx
@@ -72,11 +73,10 @@ func (l *Ledger) transact(ctx context.Context, merchants []ident.Merchant, steps
 		}
 		return tx.save(ctx)
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		l.afterCommit(ctx, tx)
 	}
-	l.afterCommit(ctx, tx)
-	return nil
+	return tx, err
 }
 
 // begin locks the accounts of some merchants, and runs the first reads. All transactions lock from the highest ID down,

@@ -3,12 +3,15 @@
 package message
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
@@ -68,7 +71,7 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 	item.batch = store.Batch{
 		Merchant: merchant, Kind: policy.SingleBatch, Source: request.Template, Version: filled.Version, Timezone: zone, Channels: request.Channels,
 	}
-	undo := func() {}
+	undo, admittedAt := func() {}, ident.New()
 	if err != nil {
 		item.fillErr = problem.In("template_id", err)
 	} else if s.admit != nil { // It may call Redis, which must not happen under the merchant's lock.
@@ -76,15 +79,17 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 	}
 
 	err = s.singles.Submit(ctx, ledger.Item[*single]{Value: item, Merchants: []ident.Merchant{merchant}, Urgent: filled.Version.Kind == sms.Code})
-	if err == nil && item.added.ID != "" {
-		return item.added, nil
-	}
-	undo() // Only a new message counts against its number.
-	if err != nil {
+	// Only a new message counts against its number. A repeat of one that was added meanwhile may hold its only count.
+	switch {
+	case errors.Is(err, db.ErrCommit):
 		return Message{}, err
-	}
-	if item.refusal != nil {
-		return Message{}, item.refusal
+	case err != nil || item.refusal != nil:
+		undo()
+		return Message{}, cmp.Or(err, item.refusal)
+	case item.added.ID != "":
+		return item.added, nil
+	case ident.ID(item.repeatOf.Seq) < admittedAt:
+		undo()
 	}
 	return s.Get(ctx, merchant, item.repeatOf)
 }

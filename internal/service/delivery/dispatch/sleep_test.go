@@ -1,0 +1,173 @@
+package dispatch_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/consent"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/deliverytest"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/dispatch"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+)
+
+func setWindow(t *testing.T, env *deliverytest.Env, merchant ident.Merchant, window *policy.SendWindow) {
+	_, err := env.Consent.ChangeSettings(t.Context(), merchant, consent.SettingsChange{Settings: policy.Settings{SendWindow: window}, Window: true})
+	require.NoError(t, err)
+}
+
+func TestAWaitingCampaignSleepsUntilAnyNodeChangesWhatItWaitsFor(t *testing.T) {
+	type setup struct {
+		*testing.T
+		env      *deliverytest.Env
+		merchant ident.Merchant
+		channel  ident.ID
+	}
+	enable := func(s setup, on bool) {
+		_, err := s.env.Channels.Change(s.Context(), channel.Platform, s.channel, channel.ChannelChange{Limits: channel.Limits{Enabled: &on}})
+		require.NoError(s, err)
+	}
+	for name, set := range map[string]func(s setup, open bool){
+		"window": func(s setup, open bool) {
+			setWindow(s.T, s.env, s.merchant, map[bool]*policy.SendWindow{false: {Start: "08:00", End: "21:00"}}[open])
+		},
+		"quota": func(s setup, open bool) {
+			_, err := s.env.Wallets.SetQuota(s.Context(), deliverytest.Holder(s.merchant), map[bool]int64{false: 1, true: 9}[open])
+			require.NoError(s, err)
+		},
+		"hold on all": func(s setup, open bool) {
+			if open {
+				require.NoError(s, s.env.Batches.Release(s.Context(), 0))
+			} else {
+				require.NoError(s, s.env.Batches.Hold(s.Context(), 0))
+			}
+		},
+		"suspension": func(s setup, open bool) {
+			require.NoError(s, s.env.Batches.SetSuspended(s.Context(), s.merchant, !open))
+		},
+		"channel": enable,
+		"grant": func(s setup, open bool) {
+			_, err := s.env.Channels.SetGrant(s.Context(), s.channel, s.merchant, "CNY", open)
+			require.NoError(s, err)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			env, _ := deliverytest.Start(t)
+			node, merchant := env.NewDispatcher(), env.Merchant()
+			s := setup{t, env, merchant, env.SharedChannel("1", channel.Limits{}, merchant).ID}
+			env.TopUp(merchant, "9")
+			env.Launch(merchant, 3)
+			set(s, false)
+			sent := len(env.Drain(node))
+			require.Less(t, sent, 2)
+			env.Advance(30 * time.Second)
+			require.Zero(t, node.Awake())
+
+			set(s, true)
+			require.Len(t, env.Round(node), 3-sent)
+		})
+	}
+}
+
+func TestASleepingCampaignWakesWhenItsWindowOpensOrItEnds(t *testing.T) {
+	env, _ := deliverytest.Start(t) // It is ten seconds to three.
+	node, merchant := env.NewDispatcher(), env.Merchant()
+	env.Channel(merchant, 1, false, channel.Limits{})
+	setWindow(t, env, merchant, &policy.SendWindow{Start: "03:00", End: "21:00"})
+	env.Launch(merchant, 1)
+	expiring := env.LaunchUntil(merchant, env.Now.Add(5*time.Second), deliverytest.Recipients(0, 1))
+	cancelled := env.Launch(merchant, 1)
+	require.Empty(t, env.Round(node))
+
+	cancelled.Revision, cancelled.State = 2, messaging.BatchCancelled
+	require.NoError(t, env.Batches.Apply(t.Context(), cancelled))
+	require.Empty(t, env.Round(node))
+	require.EqualValues(t, 1, env.Counts(cancelled).Cancelled)
+	env.Advance(5 * time.Second)
+	require.Empty(t, env.Round(node))
+	require.EqualValues(t, 1, env.Counts(expiring).Suppressed)
+	env.Advance(5*time.Second - time.Millisecond)
+	require.Zero(t, node.Awake())
+	env.Advance(time.Millisecond)
+	require.Len(t, env.Round(node), 1)
+}
+
+func TestAFullSharedChannelGoesToCodesFirstAndThenToMerchantsInTurn(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchants := []ident.Merchant{env.Merchant(), env.Merchant(), env.Merchant(), env.Merchant()}
+	env.SharedChannel("0", channel.Limits{MaxInFlight: new(int64(2))}, merchants...)
+	for _, merchant := range merchants[:3] {
+		env.Launch(merchant, 20)
+	}
+	next := func() []*dispatch.Call { return append(env.Round(node), env.Round(node)...) }
+	calls := next()
+	var order []ident.Merchant
+	for range 7 {
+		require.Len(t, calls, 2)
+		order = append(order, calls[0].Claim().Merchant)
+		require.Zero(t, node.Awake())
+		env.Answer(node, calls, provider.Accepted)
+		calls = next()
+	}
+	require.Equal(t, append(append(merchants[:3:3], merchants[:3]...), merchants[0]), order)
+
+	env.SendCode(merchants[3])
+	require.Empty(t, next())
+	env.Answer(node, calls[:1], provider.Accepted)
+	require.Equal(t, merchants[3], next()[0].Claim().Merchant)
+}
+
+func TestAMerchantsCallsAreBoundedAndLeaveRoomForItsCodes(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	for range 3 {
+		env.Channel(merchant, 1, false, channel.Limits{MaxInFlight: new(int64(1024))})
+	}
+	env.Launch(merchant, 1500)
+	calls := env.Round(node)
+	require.Len(t, calls, 1024)
+	require.Zero(t, node.Awake())
+	env.SendCode(merchant)
+	code := env.Round(node)
+	require.Len(t, code, 1)
+
+	env.Answer(node, append(code, calls[:10]...), provider.Accepted)
+	require.Len(t, env.Round(node), 10)
+}
+
+func TestManyFailingChannelsAreProbedLessOftenButNotForCodes(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	const failing = 3 * dispatch.ManyFailing
+	var merchant ident.Merchant
+	for range failing {
+		merchant = env.Merchant()
+		env.Channel(merchant, 1, false, channel.Limits{})
+		env.Launch(merchant, 1)
+	}
+	probe := func() (probes int) {
+		for {
+			calls := env.Round(node)
+			env.Answer(node, calls, provider.NotTaken)
+			probes += len(calls)
+			if len(calls) == 0 && node.Awake() == 0 {
+				return probes
+			}
+		}
+	}
+	for range 7 { // The pauses reach their longest.
+		require.Equal(t, failing, probe())
+		env.Advance(4 * dispatch.MaxFaultPause)
+	}
+	probe()
+	env.Advance(2 * dispatch.MaxFaultPause)
+	require.Zero(t, probe())
+
+	env.SendCode(merchant)
+	env.Answer(node, env.Round(node), provider.Accepted)
+	require.Len(t, env.Round(node), 1, "the code has shown that the channel works, and its campaign goes on")
+}
