@@ -117,6 +117,9 @@ func (b *Batch) Messages(ctx context.Context, seqs []int64) (map[int64]messaging
 
 // save writes what has accumulated over the transaction, and then the batch's own row if it has changed.
 func (b *Batch) save(ctx context.Context) error {
+	if err := b.Flush(ctx); err != nil {
+		return err
+	}
 	if err := store.AddToTotals(ctx, b.Tx.SQL, b.Batch, b.totals); err != nil {
 		return fmt.Errorf("update totals: %w", err)
 	}
