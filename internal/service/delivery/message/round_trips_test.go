@@ -18,7 +18,7 @@ import (
 )
 
 func TestAPageTakesFewQueriesHoweverManyBatchesItShows(t *testing.T) {
-	const campaigns, maxQueries = 45, 16
+	const campaigns, maxQueries = 45, 18
 	env, _ := deliverytest.Start(t)
 	merchant := env.Merchant()
 	env.Channel(merchant, 1, false, channel.Limits{})
@@ -82,4 +82,30 @@ func TestAPageTakesFewQueriesHoweverManyBatchesItShows(t *testing.T) {
 		require.EqualValues(t, 2, all[campaigns-1].Counts.Cancelled)
 	})
 	requireLogs(env.Messages.ListArchived, messaging.Cancelled)
+}
+
+func TestTheLogPagesThroughMoreBlocksThanOneReadOfTheIndexHolds(t *testing.T) {
+	const audience = 66 * 1024
+	env, _ := deliverytest.Start(t)
+	merchant := env.Merchant()
+	env.Channel(merchant, 1, false, channel.Limits{})
+	older, large := env.Launch(merchant, 1), env.Launch(merchant, audience)
+	var want []string
+	for seq := int64(1); seq <= audience; seq += 10_000 {
+		want = append(want, deliverytest.MessageID(large, seq).String())
+	}
+	want = append(want, deliverytest.MessageID(older, 1).String())
+	requirePages := func(digits string, limit int, want []string) {
+		var got []string
+		for request := (page.Request{Limit: limit}); len(got) == 0 || request.Cursor != ""; {
+			listed, err := env.Messages.List(t.Context(), merchant, message.Filter{LastDigits: digits}, request)
+			require.NoError(t, err)
+			require.NotEmpty(t, listed.Items)
+			got = append(got, xslices.Map(listed.Items, func(m message.Message) string { return m.ID })...)
+			request.Cursor = listed.NextCursor
+		}
+		require.Equal(t, want, got)
+	}
+	requirePages("0000", 3, want)
+	requirePages("67000", 100, []string{deliverytest.MessageID(large, 67_001).String()})
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -92,20 +91,11 @@ func ArchiveBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 // ArchiveOfBatches is LogOfBatches for the archive. That has no status index, so a rare status costs a read of the whole
 // batch.
 func ArchiveOfBatches(ctx context.Context, q db.Querier, batches []Batch, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
-	matches := map[ident.ID]int64{}
-	list, args := db.In(idsOf(batches))
-	where, args := f.whereStatus("t", "t.hour", "t.hour + "+strconv.FormatInt(time.Hour.Milliseconds(), 10), args...)
-	err := db.Each(ctx, q, func(row db.Row) error {
-		var id ident.ID
-		var messages int64
-		err := row.Scan(&id, &messages)
-		matches[id] = messages
-		return err
-	}, "SELECT t.batch_id, SUM(t.messages) FROM archived_totals t WHERE t.batch_id IN "+list+" "+where+"GROUP BY t.batch_id", args...)
+	matches, err := maxMatchesByBatch(ctx, q, "archived_totals", batches, f)
 	if err != nil {
-		return nil, fmt.Errorf("read totals: %w", err)
+		return nil, err
 	}
-	reader := newRangeReader(limit, func(ranges []seqRange) ([]LogEntry, error) {
+	reader := newRangeReader(after, limit, func(ranges []seqRange) ([]LogEntry, error) {
 		return inArchive(ctx, q, limit, func(t messageTable) (string, []any) {
 			return selectRanges(selectArchived+" FROM "+t.name, ranges, f, after, limit)
 		})

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -92,33 +91,22 @@ func (f LogFilter) count(ctx context.Context, q db.Querier, merchant ident.Merch
 // LogOfBatches returns the first matching messages of some batches, which LogBatches gave, that follow a position. It
 // reads only the ranges of seqs in which the status index has a match.
 func LogOfBatches(ctx context.Context, q db.Querier, batches []Batch, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
-	reader := newRangeReader(limit, func(ranges []seqRange) ([]LogEntry, error) {
+	reader := newRangeReader(after, limit, func(ranges []seqRange) ([]LogEntry, error) {
 		query, args := selectRanges("SELECT "+logEntryColumns+" FROM messages", ranges, f, after, limit)
 		return db.All(ctx, q, logEntryFields, query, args...)
 	})
-	starts := make([]seqRange, len(batches))
-	for i := range batches {
-		starts[i] = seqRange{batch: &batches[i], block: batches[i].firstBlockAfter(after)}
-	}
-	firstRanges, err := matchingRanges(ctx, q, f, starts...)
+	ofSparse, err := rangesOfSparseBatches(ctx, q, batches, f)
 	if err != nil {
-		return nil, fmt.Errorf("read status index: %w", err)
+		return nil, err
 	}
-	for _, batch := range batches {
-		ranges := firstRanges[batch.ID]
-		for {
-			wantsMore, err := reader.add(ranges...)
-			if err != nil {
-				return nil, err
-			}
-			if !wantsMore || len(ranges) < blocksPerRead {
-				break
-			}
-			next, err := matchingRanges(ctx, q, f, ranges[blocksPerRead-1].nextBlock())
-			if err != nil {
-				return nil, fmt.Errorf("read status index: %w", err)
-			}
-			ranges = next[batch.ID]
+	for i, batch := range batches {
+		if ranges, sparse := ofSparse[batch.ID]; sparse {
+			_, err = reader.add(ranges...)
+		} else {
+			err = reader.addFromIndex(ctx, q, &batches[i], f)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	return reader.finish()

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // SQLite has no statistics to plan by, so an empty ledger shows the plan for any.
@@ -57,4 +58,19 @@ func TestEarlierRepliesAreFoundWithoutScanningAMerchant(t *testing.T) {
 	for _, step := range steps {
 		require.NotRegexp(t, `SCAN|\(merchant_id=\?\)`, step)
 	}
+}
+
+func TestSeveralRangesAreReadWithoutScanningABatch(t *testing.T) {
+	database, err := db.Open(t.Context(), db.Source{Dir: t.TempDir()}, Schema)
+	require.NoError(t, err)
+	defer database.Close()
+	ranges := make([]seqRange, maxRangesPerRead)
+	for i := range ranges {
+		ranges[i] = seqRange{batch: &Batch{ID: ident.ID(i / 2)}, firstSeq: int64(i), lastSeq: int64(i)}
+	}
+	query, args := selectRanges("SELECT "+logEntryColumns+" FROM messages", ranges, LogFilter{LastDigits: "1234"}, LogStart, 100)
+	steps, err := db.All(t.Context(), database, func(step *string) []any { return []any{new(any), new(any), new(any), step} },
+		"EXPLAIN QUERY PLAN "+query, args...)
+	require.NoError(t, err)
+	require.Equal(t, len(ranges), strings.Count(strings.Join(steps, ""), "(batch_id=? AND seq>? AND seq<?)"), steps)
 }

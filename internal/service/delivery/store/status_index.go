@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -71,62 +70,4 @@ func UpdateStatusIndex(ctx context.Context, tx *db.Tx, b *Batch, changes StatusI
 	}
 	columns := []string{"batch_id", "block", "minute", "channel_id", "state", "reason", "messages", "first_seq", "earliest", "last_seq", "latest"}
 	return tx.QueueInsert(ctx, db.Insert{Table: "spans", Columns: columns, Add: columns[6:7], Least: columns[7:9], Greatest: columns[9:]}, rows...)
-}
-
-const blocksPerRead = 64
-
-// firstBlockAfter returns the block at which a batch's messages that follow a position begin.
-func (b *Batch) firstBlockAfter(after LogPosition) int64 {
-	switch {
-	case !b.Traits().Staged:
-		return b.blockOf(after.Stamp)
-	case int64(b.ID) == after.Stamp:
-		return b.blockOf(after.Seq)
-	default:
-		return 0
-	}
-}
-
-// nextBlock returns the start of the block that follows the range's in the log.
-func (r seqRange) nextBlock() seqRange {
-	if !r.batch.Traits().Staged {
-		return seqRange{batch: r.batch, block: r.block - 1}
-	}
-	return seqRange{batch: r.batch, block: r.block + 1}
-}
-
-// matchingRanges returns, for the batch of each start and from its block on, the next ranges that may match a filter.
-// They are in the order of the log.
-func matchingRanges(ctx context.Context, q db.Querier, f LogFilter, starts ...seqRange) (map[ident.ID][]seqRange, error) {
-	var queries []string
-	var args []any
-	batches := map[ident.ID]*Batch{}
-	for _, start := range starts {
-		batches[start.batch.ID] = start.batch
-		rest := "AND s.block >= ? GROUP BY s.block ORDER BY s.block"
-		if !start.batch.Traits().Staged {
-			rest = "AND s.block <= ? GROUP BY s.block ORDER BY s.block DESC"
-		}
-		where, whereArgs := f.whereStatus("s", "s.earliest", "s.latest", start.batch.ID)
-		queries = append(queries, "SELECT MIN(s.batch_id), s.block, MIN(s.first_seq), MAX(s.last_seq), SUM(s.messages) FROM spans s "+
-			"WHERE s.batch_id = ? AND s.messages > 0 "+where+rest+" LIMIT ?")
-		args = append(args, whereArgs...)
-		args = append(args, start.block, blocksPerRead)
-	}
-	ranges := map[ident.ID][]seqRange{}
-	err := db.Each(ctx, q, func(row db.Row) error {
-		var id ident.ID
-		var r seqRange
-		err := row.Scan(&id, &r.block, &r.firstSeq, &r.lastSeq, &r.maxMatches)
-		r.batch = batches[id]
-		ranges[id] = append(ranges[id], r)
-		return err
-	}, unionAll(queries), args...)
-	if err != nil {
-		return nil, err
-	}
-	for _, ofBatch := range ranges {
-		slices.SortFunc(ofBatch, func(a, b seqRange) int { return a.start().Compare(b.start()) })
-	}
-	return ranges, nil
 }
