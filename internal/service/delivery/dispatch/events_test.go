@@ -2,11 +2,14 @@ package dispatch_test
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/deliverytest"
@@ -47,4 +50,26 @@ func TestACampaignsEventsGoAfterAllOthersAndCodesBeforeBoth(t *testing.T) {
 	require.Len(t, order, 5+audience)
 	require.Empty(t, order[0], "the code goes first")
 	require.ElementsMatch(t, []messaging.Event{messaging.MessageOutcome, messaging.ReplyReceived, messaging.OptedOut, messaging.MessageOutcome}, order[1:5])
+}
+
+func TestEachWebhookHasOneBatchADayForEachLane(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	env.Channel(merchant, 1, false, channel.Limits{})
+	for range 2 {
+		_, err := env.Channels.Change(t.Context(), merchant, env.StaffChannel(merchant, "webhook").ID,
+			channel.ChannelChange{Limits: channel.Limits{Events: []messaging.Event{messaging.MessageOutcome, messaging.CampaignOutcome}}})
+		require.NoError(t, err)
+	}
+	events := map[ident.ID]int{}
+	for range 3 {
+		env.Launch(merchant, 1)
+		env.SendCode(merchant)
+		for _, c := range env.Drain(node) {
+			if eventOf(t, c) != "" {
+				events[c.Claim().Batch]++
+			}
+		}
+	}
+	require.Equal(t, []int{3, 3, 3, 3}, slices.Collect(maps.Values(events)))
 }

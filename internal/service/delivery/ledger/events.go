@@ -21,6 +21,11 @@ type subscriber struct {
 	kind     policy.BatchKind
 }
 
+// batch returns the settings of the daily batch for the subscriber's events.
+func (s subscriber) batch() *store.Batch {
+	return &store.Batch{Merchant: s.merchant, Kind: s.kind, Source: s.channel, Channels: []ident.ID{s.channel}, Timezone: "UTC"}
+}
+
 // PublishEvent queues an event about a number for each of a locked merchant's webhooks that subscribes to it. The
 // events become notifications in this transaction's commit.
 func (tx *Tx) PublishEvent(merchant ident.Merchant, event messaging.Event, about string, data any) {
@@ -41,9 +46,17 @@ func (tx *Tx) publishEvent(merchant ident.Merchant, event messaging.Event, about
 	}
 }
 
+// saveEvents adds the events to their batches, which it reads in one round trip.
 func (tx *Tx) saveEvents(ctx context.Context) error {
+	var reads []func() error
+	for to := range tx.events {
+		reads = append(reads, func() error { return tx.ReadDailyBatches(ctx, to.batch()) })
+	}
+	if err := tx.SQL.Together(ctx, reads...); err != nil {
+		return err
+	}
 	for to, notifications := range tx.events {
-		batch, err := tx.DailyBatch(ctx, store.Batch{Merchant: to.merchant, Kind: to.kind, Source: to.channel, Channels: []ident.ID{to.channel}, Timezone: "UTC"})
+		batch, err := tx.DailyBatch(ctx, *to.batch())
 		if err != nil {
 			return err
 		}
