@@ -33,10 +33,12 @@ func (l *load) audit() faults {
 		ledger := m.Items("/messages")
 		l.auditRecipients(found, m, ledger)
 		auditTotals(found, m, ledger)
+		auditAnswers(found, m, ledger)
 		for _, message := range ledger {
 			delete(strangers, message["phone"].(string))
 		}
-		l.t.Logf("%s: %d campaigns and %d single messages ended as %v", m.name, len(m.audiences), len(m.singles), tally(ledger, nil))
+		l.t.Logf("%s: %d campaigns and %d single messages ended as %v, with %d opt-outs, %d unanswered singles and %d bad items",
+			m.name, len(m.audiences), len(m.singles), tally(ledger, nil), len(m.optOuts), len(m.unanswered), m.badItems)
 	}
 	found.unless(len(strangers) == 0, "sent, and in no ledger", len(strangers))
 	l.auditDigests(found)
@@ -46,8 +48,13 @@ func (l *load) audit() faults {
 }
 
 func (l *load) auditRecipients(found faults, m *sender, ledger []object) {
-	meant := slices.Concat(append(slices.Collect(maps.Values(m.audiences)), m.singles)...)
+	meant := slices.AppendSeq(slices.Concat(slices.Collect(maps.Values(m.audiences))...), maps.Keys(m.singles))
 	listed := xslices.Map(ledger, func(message object) string { return message["phone"].(string) })
+	for _, to := range m.unanswered { // Each may have one row, or none.
+		if slices.Contains(listed, to) {
+			meant = append(meant, to)
+		}
+	}
 	slices.Sort(meant)
 	slices.Sort(listed)
 	found.unless(slices.Equal(meant, listed), "not one row for each recipient", m.name, len(listed), "rows for", len(meant))
@@ -63,6 +70,27 @@ func (l *load) auditRecipients(found faults, m *sender, ledger []object) {
 			found.unless(state == receipt, "a confirmed receipt is lost", receipt, message)
 		default:
 			found.unless(state == "accepted" || state == "unknown" && !m.hasLookup, "sent, and shown otherwise", message)
+		}
+	}
+}
+
+// auditAnswers holds what the callers of the bursts were told against what is stored.
+func auditAnswers(found faults, m *sender, ledger []object) {
+	maps.Copy(found, m.faults)
+	stored := map[any]any{}
+	for _, message := range ledger {
+		stored[message["phone"]] = message["id"]
+	}
+	for to, id := range m.singles {
+		found.unless(stored[to] == id, "an acknowledged message is lost", id, stored[to])
+	}
+	for _, list := range []string{"/replies", "/blacklist"} {
+		entries := map[any]int{}
+		for _, entry := range m.Items(list) {
+			entries[entry["phone"]]++
+		}
+		for from := range m.optOuts {
+			found.unless(entries[from] == 1, "an acknowledged opt-out is not stored once", from, "has", entries[from], "in", list)
 		}
 	}
 }

@@ -3,9 +3,6 @@
 package e2e
 
 import (
-	"bytes"
-	"encoding/json"
-	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -17,29 +14,6 @@ import (
 
 // patience outlasts a breaker's longest pause, and every lease.
 const patience = 10 * time.Minute
-
-// attempt returns the status 0 if there is no whole answer.
-func attempt(method, url string, body any, headers ...string) (status int, answer object) {
-	content, isFile := body.([]byte)
-	if !isFile && body != nil {
-		content, _ = json.Marshal(body)
-	}
-	request, _ := http.NewRequest(method, url, bytes.NewReader(content))
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return 0, nil
-	}
-	defer response.Body.Close()
-	raw, err := io.ReadAll(response.Body)
-	if err != nil {
-		return 0, nil
-	}
-	_ = json.Unmarshal(raw, &answer) // A callback's answer may be empty.
-	return response.StatusCode, answer
-}
 
 // insist repeats a request until it succeeds. A refusal fails the test, since no fault may pass for the caller's.
 func (l *load) insist(shop *apptest.Shop, request string, body func() any, headers ...string) (answer object) {

@@ -50,12 +50,16 @@ type moodyGateway struct {
 	// owed is the receipts still to be posted, by the channel's path.
 	owed           map[string][]object
 	calls, posting int
+	// keptForBurst has up to burstReceipts more for each channel, which are posted one a call.
+	keptForBurst  map[string][]object
+	burstReceipts int
 }
 
 func startMoodyGateway(t *testing.T) *moodyGateway {
 	g := &moodyGateway{
 		t: t, address: servertest.ReserveAddress(t), random: rand.New(rand.NewPCG(*seed, 1)),
 		copies: map[string]int{}, taken: map[string]bool{}, verdicts: map[string]string{}, owed: map[string][]object{},
+		keptForBurst: map[string][]object{}, burstReceipts: 16,
 	}
 	g.set(fair)
 	t.Cleanup(func() { g.set(down) })
@@ -136,10 +140,28 @@ func (g *moodyGateway) take(channel string, messages []gatewaytest.Message) (res
 		g.taken[m.ID], results = true, append(results, object{"id": m.ID, "status": "accepted"})
 		g.copies[m.To]++
 		if verdict := []string{"delivered", "delivered", "undelivered", ""}[g.random.IntN(4)]; verdict != "" {
-			g.owed[channel] = append(g.owed[channel], object{"id": m.ID, "status": verdict})
+			g.owe(channel, object{"id": m.ID, "status": verdict})
 		}
 	}
 	return results
+}
+
+func (g *moodyGateway) owe(channel string, receipt object) {
+	list := g.owed
+	if len(g.keptForBurst[channel]) < g.burstReceipts {
+		list = g.keptForBurst
+	}
+	list[channel] = append(list[channel], receipt)
+}
+
+// endBursts leaves every receipt to postReceipts.
+func (g *moodyGateway) endBursts() {
+	g.locked(func() {
+		g.burstReceipts = 0
+		for channel, receipts := range g.keptForBurst {
+			g.owed[channel] = append(g.owed[channel], receipts...)
+		}
+	})
 }
 
 func (g *moodyGateway) lookUp(w http.ResponseWriter, r *http.Request) {

@@ -23,8 +23,8 @@ const (
 	price, toppedUp = 1, 100_000_000
 )
 
-// load is two merchants who import and send in rounds, one who scans, and a gateway's receipts. Each repeats a request
-// until it is answered, as a careful program does.
+// load is two merchants who import and send in rounds and in bursts, one who scans, and a gateway's receipts. Each
+// repeats a request until it is answered, as a careful program does.
 type load struct {
 	t        *testing.T
 	server   *server
@@ -34,6 +34,8 @@ type load struct {
 	digests  *webhooktest.Receiver
 	scanned  []string
 
+	// diskFull is set from the moment that the disk fills until the next kill.
+	diskFull atomic.Bool
 	over     atomic.Bool
 	working  sync.WaitGroup
 	underWay sync.Map
@@ -45,7 +47,7 @@ type sender struct {
 	hasLookup                           bool
 	// audiences is by the path of each campaign whose launch was answered.
 	audiences map[string][]string
-	singles   []string
+	answered
 }
 
 // startLoad gives each round new customers, until so many rounds have been made. After that they come round again.
@@ -57,7 +59,7 @@ func startLoad(t *testing.T, s *server, newRounds int) *load {
 	var posting sync.WaitGroup
 	for _, m := range l.senders {
 		l.repeat(func(round int) { l.campaign(m, round%newRounds) })
-		l.repeat(func(n int) { l.single(m, n) })
+		l.repeat(func(n int) { l.burst(m, n) })
 		posting.Go(func() {
 			for ; t.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
 				l.gateway.postReceipts(m.name, m.callbackURL)
@@ -82,7 +84,7 @@ func (l *load) repeat(work func(n int)) {
 }
 
 func (l *load) newSender(admin *apptest.Shop, name, prefix string, hasLookup bool) *sender {
-	m := &sender{Shop: l.server.shop(), name: name, prefix: prefix, hasLookup: hasLookup, audiences: map[string][]string{}}
+	m := &sender{Shop: l.server.shop(), name: name, prefix: prefix, hasLookup: hasLookup, audiences: map[string][]string{}, answered: newAnswered()}
 	config := object{"url": "http://" + l.gateway.address + "/" + name + "/send", "batch_size": 4}
 	if hasLookup {
 		config["lookup_url"] = "http://" + l.gateway.address + "/" + name + "/lookup"
@@ -113,13 +115,6 @@ func (l *load) campaign(m *sender, round int) {
 	})
 	m.audiences[campaign] = audience
 	l.await(m.Shop, campaign, func(found object) bool { return found["counts"].(object)["pending"].(float64) < roundSize/3 })
-}
-
-func (l *load) single(m *sender, n int) {
-	to := fmt.Sprintf("+86%s9%07d", m.prefix, n)
-	l.insist(m.Shop, "POST /messages", func() any { return object{"phone": to, "template_id": m.template} }, "Idempotency-Key", to)
-	m.singles = append(m.singles, to)
-	time.Sleep(100 * time.Millisecond)
 }
 
 // Each scan is for the next date, so they begin early enough that a long soak never reaches today.
@@ -184,6 +179,7 @@ func (l *load) finish() {
 	l.gateway.set(fair)
 	l.over.Store(true)
 	l.working.Wait()
+	l.gateway.endBursts()
 	for _, m := range l.senders {
 		for campaign := range m.audiences {
 			l.await(m.Shop, campaign, func(found object) bool { return found["ended_at"] != nil })

@@ -34,7 +34,7 @@ func TestTheAuditCatchesABuildWithoutItsSafeguard(t *testing.T) {
 	require.NoError(t, err)
 	code, err := os.ReadFile(source)
 	require.NoError(t, err)
-	const onlyNotesAreRetried = "if batch.Staff {"
+	const onlyNotesAreRetried = "if batch.Traits().Notification {"
 	require.Equal(t, 1, bytes.Count(code, []byte(onlyNotesAreRetried)))
 
 	dir := t.TempDir()
@@ -64,6 +64,7 @@ func chaos(t *testing.T, program string, kills int) faults {
 		time.Sleep(time.Duration(random.Int64N(int64(longestLife))))
 		free := func() {}
 		if kill%8 == 3 {
+			load.diskFull.Store(true)
 			free = disk.fill(s)
 			struck["a full disk"]++
 			time.Sleep(diskFault)
@@ -73,7 +74,7 @@ func chaos(t *testing.T, program string, kills int) faults {
 			}
 		}
 		if kill%2 == 0 { // Chance alone would seldom hit what takes a few milliseconds.
-			load.awaitBriefly([]string{"an import", "a launch", "sending", "receipts", "a scan"}[random.IntN(5)])
+			load.awaitBriefly([]string{"an import", "a launch", "sending", "receipts", "a scan", "a burst"}[random.IntN(6)])
 			time.Sleep(time.Duration(random.Int64N(int64(3 * time.Millisecond))))
 		}
 		require.Empty(t, s.exited, "the server ended by itself:\n%s", s.log())
@@ -82,6 +83,13 @@ func chaos(t *testing.T, program string, kills int) faults {
 		}
 		s.kill()
 		free()
+		load.diskFull.Store(false)
+		if kill%4 == 1 { // The load's callers go on, so the next process soon commits a group, and dies there.
+			step := groupSteps[kill/4%len(groupSteps)]
+			s.spawn(step)
+			apptest.Until(t, "the server reaches "+step, s.wasKilled)
+			struck[step]++
+		}
 		s.start("")
 	}
 	load.finish()

@@ -95,6 +95,15 @@ func (s *server) run(args ...string) []byte {
 
 // start serves until the process reaches a failpoint, if one is named.
 func (s *server) start(failpoint string) {
+	s.spawn(failpoint)
+	apptest.Until(s.t, "the server is ready", func() bool {
+		require.Empty(s.t, s.exited, "the server exited:\n%s", s.log())
+		response, err := http.Get(s.url + "/readyz")
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
+}
+
+func (s *server) spawn(failpoint string) {
 	log, err := os.OpenFile(s.logFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	require.NoError(s.t, err)
 	defer log.Close()
@@ -106,17 +115,23 @@ func (s *server) start(failpoint string) {
 		close(exited)
 	}()
 	s.process, s.exited = process, exited
-	apptest.Until(s.t, "the server is ready", func() bool {
-		require.Empty(s.t, exited, "the server exited:\n%s", s.log())
-		response, err := http.Get(s.url + "/readyz")
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
-	})
 }
 
 func (s *server) kill() {
 	if s.process != nil {
 		_ = s.process.Process.Kill()
 		<-s.exited
+	}
+}
+
+// wasKilled reports whether the process has ended, which only a failpoint may cause.
+func (s *server) wasKilled() bool {
+	select {
+	case err := <-s.exited:
+		require.EqualError(s.t, err, "signal: killed", s.log())
+		return true
+	default:
+		return false
 	}
 }
 
