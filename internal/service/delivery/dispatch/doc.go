@@ -9,20 +9,33 @@
 //   - A claim is the row that records the calls which one round marked for one batch on one channel. Its deadline is
 //     the time of the round plus the channel's time-out. The row is deleted once all its calls are recorded.
 //   - A round is one transaction. It records the calls that have ended, and then marks new messages as sending.
-//   - A lane is a batch's priority: codes go first, then notices, then campaigns and other bulk.
+//   - A shard is the merchants that share their rounds: each merchant alone on MySQL, and all of them on SQLite.
+//   - A lane is a batch's priority: codes go first, then notices and most events, then campaigns and other bulk.
 //   - A route is a channel as one batch may use it (package route). A tier is the routes of one priority.
 //   - A ticket is a queue message that lets one node claim from a campaign (package ticket). It exists only with a broker.
 //   - A breaker is one node's circuit breaker for one channel. A probe is the one message that an open breaker allows.
 //
 // # A round
 //
-//  1. The scheduler picks some of the batches that are due, by lane, with merchants taking turns (scheduler.go).
-//  2. The round locks their merchants, and records the answers to the calls that have ended (results.go).
+//  1. The scheduler hears of due batches from this node's commits, and from a poll (poll.go). It picks some that are
+//     awake, by lane, with merchants taking turns (scheduler.go, assign.go).
+//  2. The round locks their merchants and reads what it needs (round_reads.go). It records the answers to the calls
+//     that have ended (results.go).
 //  3. For each batch it runs the batch's policy checks (round.go). It then reads the due retries and the unclaimed
 //     messages, and runs each recipient's checks (queue.go).
 //  4. The router picks a channel for each message that passes (router.go), within the channel's limits (capacity.go).
 //     The message is marked as sending and packed into a call of a claim (claim.go).
-//  5. The round commits. Only then does the pool make the calls (pool.go), whose answers a later round records.
+//  5. The round commits (save_channels.go). Only then does the pool make the calls (pool.go), whose answers a later
+//     round records (collect.go).
+//
+// On MySQL that is usually three round trips: for the locks, for the messages, and for the commit.
+//
+// # Waiting
+//
+// A batch that cannot go on sleeps in the scheduler's memory, until a time or a change. The time is that of its window,
+// quota, probe or expiry, and at most a minute away. A transaction that changes settings, holds, channels or approvals
+// calls [store.Wake], which every node's poll sees. A batch that waits for a channel's room is woken when it is next
+// in line for it (assign.go).
 //
 // # States
 //
@@ -47,16 +60,18 @@
 //   - An SMS whose call may have arrived becomes unknown, and is sent again only if a lookup says that it is absent.
 //   - A channel's limits on calls in flight and on rate are kept in the database, and hold across all nodes. So a
 //     crash leaves at most max_in_flight calls of each channel unanswered.
+//   - A node has at most 1,280 calls in flight on one merchant's own channels, and 1,024 of the bulk lane.
 //   - A call's context ends at its claim's deadline. This relies on the nodes' clocks agreeing well within the time-out.
 //
 // # Locks
 //
-// A round holds the ledger's lock on every merchant that it serves or has ended calls for. It also takes the
-// platform's lock if a batch that it sends from belongs to a merchant with a shared channel. No provider is called
-// while a lock is held. A lookup or a receipt poll is leased to one node by moving its due time into the future.
+// A round holds the ledger's lock on every merchant that it serves or has ended calls for. That also guards the room
+// of their own channels. A shared channel's room is read with no lock, and checked again by the statements that
+// commit the round, so merchants on one channel wait for each other only during a commit. No provider is called while
+// a lock is held. A lookup or a receipt poll is leased to one node by moving its due time into the future.
 //
-// In memory, only the goroutine that runs the rounds touches the scheduler, the breakers and the ended calls. The pool
-// has a mutex. The set of open claims, which recovery reads, is a sync.Map. A restart may forget all of this state.
+// In memory, one mutex guards the scheduler, the shards and the breakers. A round works on a copy of a breaker. The
+// set of open claims, which recovery reads, is a sync.Map. A restart may forget all of this state.
 //
 // # Failures
 //
@@ -75,6 +90,7 @@
 //   - A round that fails is rolled back, and starts no call. Its ended calls stay in memory for the next round.
 //   - A receipt or another node may change a message while its call is in flight. The round then fails with
 //     [db.ErrStale], and is run again at once, reading those messages first.
+//   - Two rounds may choose messages for the same room of a shared channel. The later commit fails in the same way.
 //   - A channel that takes nothing, or keeps losing calls, opens its breaker. Its messages use the next tier or wait.
 //   - A receipt that has not come after 30 minutes is asked for, for up to 72 hours, if the provider allows that.
 //     Package ledger describes early, late and repeated receipts.

@@ -1,13 +1,14 @@
 // Package ledger keeps one row for every message, and is the only code that changes a message's status. In the same
 // transaction it updates everything that is derived from that status, so no crash can leave the two in disagreement.
 //
-// A caller opens a transaction with [Ledger.Write], [Ledger.WriteAll] or [Ledger.WriteBatch], and calls methods of the
-// [Tx] and of its [Batch] values. Package dispatch decides what to send and when. This package calls no provider.
+// A caller opens a transaction with [Ledger.Write] or one of its variants, or hands an item to a [Group], and calls
+// methods of the [Tx] and of its [Batch] values. Package dispatch decides what to send and when. This package calls no
+// provider.
 //
 // # Terms
 //
-//   - A batch is a group of messages with one choice of channels and one tariff: one launch of a campaign, one test
-//     send, one day's single messages from one template version, or one day's notifications.
+//   - A batch is a group of messages with one choice of channels and one tariff. It has a kind, such as a campaign's
+//     launch or a day's single messages, and a source. policy/kinds.go gives each kind's lane and checks.
 //   - A seq numbers a message within its batch. A campaign's seqs count from 1. Other seqs are time-ordered IDs.
 //   - A notification is a message to staff or to a webhook. It is free, and no blacklist or cap applies to it.
 //   - A part is one billed segment of an SMS.
@@ -54,16 +55,29 @@
 // # Locks
 //
 // A transaction first locks the account row of each merchant that it writes for. That lock guards the merchant's
-// batches, messages, wallet, quota, cap slots and blacklist. The platform's account, whose ID is 0, guards the capacity
-// and the rate limit of the shared channels, and [Tx.LockPlatform] takes it when needed. Accounts are locked from the
-// highest ID down, so the platform's comes last and no two writers wait for each other's accounts. SQLite has a single
-// writer anyway. On MySQL the work function is run again after a deadlock, so it must be safe to repeat.
+// batches, messages, wallet, quota, cap slots and blacklist. The platform's account, whose ID is 0, guards changes to
+// the shared channels. Accounts are locked from the highest ID down, so no two writers wait for each other's accounts.
+// On MySQL the work is run again after a deadlock, so it must be safe to repeat. It must call no other server.
+//
+// On each node a merchant's transactions wait in one queue, and hold no connection meanwhile (writers.go). On MySQL
+// different merchants commit side by side, and SQLite has a single writer. Codes and opt-outs go ahead of other work
+// that has waited for less than half a second. Long work, such as an erasure, goes in pages of a transaction each.
+//
+// A lock is held for few round trips. [Steps.Reads] are sent together with the locks, and all writes together with
+// the commit.
+//
+// # Grouped commits
+//
+// Single messages, receipts and replies are items of a [Group]. All items of one kind that wait when the first has its
+// turn are one transaction, and each caller is answered after its commit. A caller that hangs up cancels nothing. An
+// item that is refused changes nothing. If the transaction fails, each half is tried again, so a bad item fails alone.
+// A commit whose outcome is unknown is never tried again.
 //
 // # Buffered writes
 //
-// The methods of [Batch] that take no context only buffer their changes. [Batch.Flush] writes the buffer, and updates
-// together all the messages that make the same transition. A message may make only one transition between two
-// flushes. [Batch.Messages] and [Batch.Candidates] flush before they read, and a caller that queries package store
+// The methods of [Batch] that take no context only buffer their changes. [Batch.Flush] queues the buffer's statements,
+// and updates together all the messages that make the same transition. A message may make only one transition between
+// two flushes. [Batch.Messages] and [Batch.Candidates] flush before they read, and a caller that queries package store
 // after a change must flush first. The totals, the status index, the billing entries and the batch's row are written
 // once, just before the commit.
 //
@@ -71,7 +85,9 @@
 //
 // Package dispatch describes the failures of a call: crashes, time-outs and lost nodes. These are the others.
 //
-//   - A crash or an error before the commit undoes the whole transaction.
+//   - A crash or an error before the commit undoes the whole transaction, and no caller of its group has had an answer.
+//   - A crash between a group's commit and its answers makes the callers repeat themselves. A receipt or a reply then
+//     changes nothing, and a single message with an idempotency key gets the message that was stored.
 //   - A crash just after the commit loses only the wake-up signals, which polling replaces, and the OnOutcome metrics.
 //     Reports and events are rows of that commit, and are delivered after the restart.
 //   - A receipt that comes before the answer to its call is evidence, and moves the message straight to delivered or
