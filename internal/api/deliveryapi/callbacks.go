@@ -33,7 +33,7 @@ type callbackOutput struct {
 func (h *handlers) callbackRoutes() {
 	// Only a wrong secret counts against the rate limits, since a receipt that is refused may never be sent again.
 	receive := rest.Operation("POST /callbacks/{channel_id}/{secret}", "post-receipts-and-replies", "Post receipts and replies", http.StatusOK).
-		LimitOnlyNotFound()
+		LimitOnlyNotFound().LogOnlyFailures()
 	receive.SkipValidateBody = true // Each kind of channel has its own format.
 	rest.PublicRoute(h.router, receive, h.receiveCallback)
 }

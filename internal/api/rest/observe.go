@@ -58,7 +58,7 @@ func (rt *Router) recordResponse(r *http.Request, response *responseRecorder, to
 		rt.deps.OnResponse(r.Pattern, response.status, took)
 	}
 	level := slog.LevelInfo
-	if r.Method == http.MethodGet && response.status < http.StatusBadRequest {
+	if (r.Method == http.MethodGet || rt.quiet[r.Pattern]) && response.status < http.StatusBadRequest {
 		level = slog.LevelDebug // Progress bars and health probes poll, and would fill the log.
 	}
 	rt.deps.Log.Log(r.Context(), level, "request", "route", r.Pattern, "status", response.status, "ms", took.Milliseconds())

@@ -23,6 +23,7 @@ type Op struct {
 	audit             AuditMode
 	limitOnlyNotFound bool
 	skipRuleCheck     bool
+	logOnlyFailures   bool
 }
 
 // Operation describes a route whose pattern is such as "GET /customers/{id}". The ID is also the action that the audit
@@ -79,6 +80,13 @@ func (op Op) ForOwnAccount() Op {
 // LimitOnlyNotFound makes a public route count against the rate limits only the requests that it answers with 404.
 func (op Op) LimitOnlyNotFound() Op {
 	op.limitOnlyNotFound = true
+	return op
+}
+
+// LogOnlyFailures logs a request that succeeds at the debug level, as a GET is. It is for a route that is called once
+// for each message of a campaign.
+func (op Op) LogOnlyFailures() Op {
+	op.logOnlyFailures = true
 	return op
 }
 

@@ -86,6 +86,7 @@ func (rt *Router) preparePublic(op *Op) {
 
 func (rt *Router) prepareAny(op *Op) {
 	op.Metadata = map[string]any{auditModeKey: op.audit}
+	rt.quiet[op.Method+" "+op.Path] = op.logOnlyFailures
 	if rt.deps.Remote != nil && rt.locate != nil {
 		op.prepend(rt.forward)
 	}

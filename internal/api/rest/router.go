@@ -57,13 +57,15 @@ type Router struct {
 	deps Deps
 	mux  *http.ServeMux
 	huma huma.API
+	// quiet is the patterns of the routes that log only failures.
+	quiet map[string]bool
 	// locate is nil if any node can answer the routes that are registered on this Router.
 	locate Locator
 }
 
 // NewRouter returns a Router that adds its routes to mux.
 func NewRouter(mux *http.ServeMux, config huma.Config, deps Deps) *Router {
-	rt := &Router{deps: deps, mux: mux}
+	rt := &Router{deps: deps, mux: mux, quiet: map[string]bool{}}
 	config.Components.SecuritySchemes = securitySchemes()
 	config.Transformers = []huma.Transformer{rt.maskResponse}
 	rt.huma = humago.New(mux, config)

@@ -88,7 +88,7 @@ type Bearer struct {
 
 // Authenticate returns the bearer of a key.
 func (s *Service) Authenticate(ctx context.Context, key string) (Bearer, error) {
-	found, err := s.loadBearer(ctx, key)
+	found, err := s.bearers.Do(ctx, key, func(ctx context.Context) (Bearer, error) { return s.loadBearer(ctx, key) })
 	if err != nil {
 		return Bearer{}, db.OrElse(err, errKey.New())
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/coalesce"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
@@ -49,10 +50,11 @@ const (
 
 // Service keeps merchants.
 type Service struct {
-	db    *db.DB
-	cache *cache.Cache
-	clock func() time.Time
-	uses  uses
+	db      *db.DB
+	cache   *cache.Cache
+	clock   func() time.Time
+	uses    uses
+	bearers coalesce.Reads[Bearer]
 }
 
 // New returns the service.

@@ -113,7 +113,9 @@ func (s *Service) Listener(ctx context.Context, id ident.ID, secret string) (sto
 	if !hmac.Equal([]byte(secret), []byte(s.callbackSecret(id))) {
 		return store.Channel{}, nil, errNotFound.New()
 	}
-	c, err := store.ChannelOfCallback(ctx, s.ledger.DB, id)
+	c, err := s.listeners.Do(ctx, secret, func(ctx context.Context) (store.Channel, error) {
+		return store.ChannelOfCallback(ctx, s.ledger.DB, id)
+	})
 	if err != nil {
 		return c, nil, db.OrElse(err, errNotFound.New())
 	}

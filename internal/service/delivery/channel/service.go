@@ -18,6 +18,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/money"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/lib/coalesce"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
@@ -55,6 +56,8 @@ type Service struct {
 	kinds     []provider.Kind
 	publicURL string
 	edited    loop.Signal
+	// listeners shares the read of a channel between the callbacks that come together.
+	listeners coalesce.Reads[store.Channel]
 
 	mutex   sync.Mutex
 	senders map[ident.ID]*cachedSender

@@ -45,6 +45,13 @@ func (s *shard) addEnded(c *Call) {
 	s.freed[c.claim.Channel] = true
 }
 
+func (s *shard) takeEnded() []*Call {
+	ended := s.ended
+	s.ended = nil
+	clear(s.freed)
+	return ended
+}
+
 func (s *shard) canStart(now time.Time) bool { return s.runningSince.IsZero() && !s.retryAt.After(now) }
 
 func (s *shard) mustRecord(now time.Time) bool { return len(s.ended) > 0 && !s.recordAt.After(now) }
@@ -112,10 +119,8 @@ func (d *Dispatcher) assign(now, wall time.Time, claiming bool, limit int) (roun
 	for _, a := range rounds {
 		a.begun = d.scheduler.tick()
 		a.reread = a.shard.rereadUntil.After(wall)
-		a.ended = a.shard.ended
-		a.shard.ended = nil
+		a.ended = a.shard.takeEnded()
 		a.shard.runningSince = wall
-		clear(a.shard.freed)
 	}
 	return rounds
 }

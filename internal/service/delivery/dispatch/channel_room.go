@@ -14,6 +14,8 @@ type channelRoom struct {
 	fullUntil time.Time
 	// freed is the scheduler's clock when a round of this node last recorded a call.
 	freed int64
+	// quickAt is when a call last ended that was not slow, by the process's own clock.
+	quickAt time.Time
 	// retryAfter is the last wait for other nodes' calls.
 	retryAfter time.Duration
 }

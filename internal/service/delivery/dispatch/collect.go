@@ -10,8 +10,9 @@ const (
 	// linger is how long an answer waits for more, so that one commit records many. It does not wait once as many calls
 	// have ended as are still in flight.
 	linger = 4 * time.Millisecond
-	// Calls that take longer than slowCall end too far apart for that to pay, if messages are waiting for their room.
-	slowCall = 20 * time.Millisecond
+	// If all of a full channel's calls take longer than slowCall, its room is what limits sending, and not the processor.
+	// Its answers then do not wait at all.
+	slowCall = 10 * time.Millisecond
 )
 
 // Collect gives calls that have ended to their breakers, and keeps them until a round has recorded them.
@@ -44,10 +45,14 @@ func (d *Dispatcher) keepEnded(c *Call, wait time.Duration) (pause time.Duration
 	s := d.shardOf(c.claim.Merchant)
 	s.inFlight--
 	s.addEnded(c)
-	if len(s.ended) >= s.inFlight || c.Took > slowCall && d.scheduler.room(c.claim.Channel).isFull(now) {
+	wall := time.Now()
+	room := d.scheduler.room(c.claim.Channel)
+	if c.Took < slowCall {
+		room.quickAt = wall
+	}
+	if len(s.ended) >= s.inFlight || room.isFull(now) && wall.Sub(room.quickAt) > time.Second {
 		wait = 0
 	}
-	wall := time.Now()
 	if len(s.ended) == 1 || wait == 0 && s.recordAt.After(wall) {
 		s.recordAt = wall.Add(wait)
 		d.changed.Notify()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
@@ -69,7 +70,7 @@ func (d *Dispatcher) recoverClaim(ctx context.Context, claim store.Claim) error 
 			unknown++
 			traceID = cmp.Or(m.TraceID, batch.TraceID)
 		}
-		return store.SetOpenCalls(ctx, batch.Tx.SQL, claim, 0)
+		return store.SetOpenCalls(ctx, batch.Tx.SQL, map[ident.ID]int64{claim.ID: 0})
 	})
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
@@ -14,6 +15,21 @@ import (
 
 // maxBusyDoublings limits the wait of a message that keeps being throttled, to 31 seconds.
 const maxBusyDoublings = 5
+
+// takeLateCalls adds the calls that have ended while the round waited for its locks and first reads, if those reads cover
+// them. Their room is then used again a whole round sooner.
+func (r *round) takeLateCalls() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	late := r.shard.takeEnded()
+	for _, c := range late {
+		if _, covered := r.erased[c.claim.Batch]; covered {
+			r.ended = append(r.ended, c)
+		} else {
+			r.shard.addEnded(c)
+		}
+	}
+}
 
 // recordEndedCalls stores the answers to the calls that have ended, and frees their room on their channels.
 func (r *round) recordEndedCalls(ctx context.Context) error {
@@ -30,13 +46,18 @@ func (r *round) recordEndedCalls(ctx context.Context) error {
 		declined = declined || unapproved
 		endedCalls[c.claim]++
 	}
+	stillOpen := map[ident.ID]int64{}
 	for claim, ended := range endedCalls {
+		stillOpen[claim.ID] = claim.openCalls - ended
 		if err := r.batches[claim.Batch].Flush(ctx); err != nil {
 			return err
 		}
-		if err := r.updateClaim(ctx, claim, ended); err != nil {
+		if err := r.pollForReceipts(ctx, claim); err != nil {
 			return err
 		}
+	}
+	if err := store.SetOpenCalls(ctx, r.tx.SQL, stillOpen); err != nil {
+		return fmt.Errorf("update claims: %w", err)
 	}
 	if declined {
 		return r.rereadRoutes(ctx)
@@ -59,11 +80,8 @@ func (r *round) recordRefusals(ctx context.Context, c *Call) error {
 	return nil
 }
 
-// updateClaim subtracts ended calls from a claim, and schedules a poll for their receipts if the provider has one.
-func (r *round) updateClaim(ctx context.Context, c *claim, ended int64) error {
-	if err := store.SetOpenCalls(ctx, r.tx.SQL, c.Claim, c.openCalls-ended); err != nil {
-		return fmt.Errorf("update claim: %w", err)
-	}
+// pollForReceipts schedules a poll for the receipts of a claim's messages, if the provider has one.
+func (r *round) pollForReceipts(ctx context.Context, c *claim) error {
 	if !c.FindsReceipts {
 		return nil
 	}

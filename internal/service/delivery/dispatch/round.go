@@ -71,6 +71,7 @@ func (d *Dispatcher) commitRound(ctx context.Context, a *assignment) (*round, er
 }
 
 func (r *round) write(ctx context.Context) error {
+	r.takeLateCalls()
 	if err := r.recordEndedCalls(ctx); err != nil {
 		return fmt.Errorf("record ended calls: %w", err)
 	}

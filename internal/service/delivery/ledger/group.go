@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -39,19 +40,21 @@ func (g *Group[T]) Submit(ctx context.Context, item Item[T]) error {
 		return err
 	}
 	<-own.ready
-	if own.members == nil {
+	if !own.hasTurn {
 		return own.err
 	}
-	for _, member := range own.members {
+	runtime.Gosched() // The requests that are ready to run join the group meanwhile. An idle node loses nothing.
+	members := g.Ledger.writers.takeGroup(own)
+	for _, member := range members {
 		member.err = errGroupPanicked
 	}
 	defer func() {
 		g.Ledger.writers.finish(own)
-		for _, member := range own.members[1:] {
+		for _, member := range members[1:] {
 			close(member.ready)
 		}
 	}()
-	g.commit(context.WithoutCancel(ctx), own.members)
+	g.commit(context.WithoutCancel(ctx), members)
 	return own.err
 }
 

@@ -46,9 +46,9 @@ type request struct {
 	size  int
 
 	rank time.Time
-	// ready is closed once the caller is to run members, which begin with its own request, or another caller has set err.
+	// ready is closed once it is the caller's turn, or once another caller has committed its item and set err.
 	ready   chan struct{}
-	members []*request
+	hasTurn bool
 	err     error
 }
 
@@ -62,7 +62,7 @@ func (w *writers) enqueue(r *request) error {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.canStart(r) {
-		w.start([]*request{r})
+		w.start(r)
 		return nil
 	}
 	if w.waitingFor[r.merchant] >= maxWaiting {
@@ -87,8 +87,7 @@ func (w *writers) withdraw(r *request) bool {
 	defer w.mutex.Unlock()
 	at := slices.Index(w.waiting, r)
 	if at >= 0 {
-		w.waiting = slices.Delete(w.waiting, at, at+1)
-		w.stopCounting(r)
+		w.remove(at)
 	}
 	return at >= 0
 }
@@ -103,7 +102,7 @@ func (w *writers) finish(r *request) {
 		if next < 0 {
 			return
 		}
-		w.start(w.takeGroup(w.waiting[next]))
+		w.start(w.remove(next))
 	}
 }
 
@@ -111,26 +110,33 @@ func (w *writers) canStart(r *request) bool {
 	return len(w.running) < w.limit && !w.running[r.merchant]
 }
 
-func (w *writers) start(members []*request) {
-	first := members[0]
-	w.running[first.merchant] = true
-	first.members = members
-	close(first.ready)
+func (w *writers) start(r *request) {
+	w.running[r.merchant] = true
+	r.hasTurn = true
+	close(r.ready)
 }
 
-// takeGroup removes a request from the queue, with those that can share its transaction. With a single writer, those
-// of other merchants can too.
-func (w *writers) takeGroup(first *request) (members []*request) {
-	size := 0
+func (w *writers) remove(at int) *request {
+	r := w.waiting[at]
+	w.waiting = slices.Delete(w.waiting, at, at+1)
+	w.stopCounting(r)
+	return r
+}
+
+// takeGroup returns a request whose turn it is, followed by the waiting ones that can share its transaction. With a
+// single writer, those of other merchants can too.
+func (w *writers) takeGroup(first *request) []*request {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	members, size := []*request{first}, first.size
 	w.waiting = slices.DeleteFunc(w.waiting, func(r *request) bool {
-		joins := first.group != nil && r.group == first.group && (r.merchant == first.merchant || w.limit == 1) && size+r.size <= maxGroupSize
-		if r != first && !joins {
-			return false
+		joins := r.group == first.group && (r.merchant == first.merchant || w.limit == 1) && size+r.size <= maxGroupSize
+		if joins {
+			members = append(members, r)
+			size += r.size
+			w.stopCounting(r)
 		}
-		members = append(members, r)
-		size += r.size
-		w.stopCounting(r)
-		return true
+		return joins
 	})
 	return members
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -130,7 +131,11 @@ var editableChannelColumns = columnList[Channel]{
 
 var channelColumns = slices.Concat(fixedChannelColumns, editableChannelColumns)
 
-var selectChannel = "SELECT " + channelColumns.sql() + " FROM channels "
+var (
+	selectChannel    = "SELECT " + channelColumns.sql() + " FROM channels "
+	selectChannelsOf = selectChannel + "WHERE merchant_id = ? AND NOT deleted UNION ALL " +
+		selectChannel + "WHERE id IN (SELECT channel_id FROM grants WHERE merchant_id = ?) AND NOT deleted"
+)
 
 func channelFields(c *Channel) []any { return channelColumns.fields(c) }
 
@@ -155,8 +160,10 @@ func ChannelOfCallback(ctx context.Context, q db.Querier, id ident.ID) (Channel,
 
 // Channels returns a merchant's own channels and those granted to it, oldest first, without the deleted.
 func Channels(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Channel, error) {
-	return db.All(ctx, q, channelFields, selectChannel+"WHERE merchant_id = ? AND NOT deleted UNION ALL "+
-		selectChannel+"WHERE id IN (SELECT channel_id FROM grants WHERE merchant_id = ?) AND NOT deleted ORDER BY id", merchant, merchant)
+	channels, err := db.All(ctx, q, channelFields, selectChannelsOf, merchant, merchant)
+	// MySQL would sort a union in a temporary table, which takes longer than the rest of the query.
+	slices.SortFunc(channels, func(a, b Channel) int { return cmp.Compare(a.ID, b.ID) })
+	return channels, err
 }
 
 // ChannelsOfKind returns an owner's channels of one kind, including deleted ones.

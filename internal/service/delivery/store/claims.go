@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -26,25 +27,34 @@ func AddClaim(ctx context.Context, tx *db.Tx, c Claim) error {
 		c.ID, c.Merchant, c.Batch, c.Channel, c.FirstSeq, c.LastSeq, c.Calls, db.Millis(c.MarkedAt), db.Millis(c.Deadline))
 }
 
-// SetOpenCalls stores how many of a claim's calls are not recorded yet, and deletes the claim at 0.
-func SetOpenCalls(ctx context.Context, tx *db.Tx, c Claim, calls int64) error {
-	if calls == 0 {
-		return tx.Queue(ctx, "DELETE FROM claims WHERE merchant_id = ? AND id = ?", c.Merchant, c.ID)
+// SetOpenCalls stores how many calls of each of some claims are not recorded yet, and deletes those with none.
+func SetOpenCalls(ctx context.Context, tx *db.Tx, calls map[ident.ID]int64) error {
+	var ended []ident.ID
+	for id, open := range calls {
+		if open == 0 {
+			ended = append(ended, id)
+		} else if err := tx.Queue(ctx, "UPDATE claims SET calls = ? WHERE id = ?", open, id); err != nil {
+			return err
+		}
 	}
-	return tx.Queue(ctx, "UPDATE claims SET calls = ? WHERE merchant_id = ? AND id = ?", calls, c.Merchant, c.ID)
+	return inChunks(ended, nil, func(list string, args []any) error {
+		return tx.Queue(ctx, "DELETE FROM claims WHERE id IN "+list, args...)
+	})
 }
 
 // CountCallsInFlight counts the calls of all nodes on each channel that a merchant may use. A call past its deadline has
 // been cancelled, and does not count.
 func CountCallsInFlight(ctx context.Context, q db.Querier, merchant ident.Merchant, now time.Time, into map[ident.ID]int64) error {
+	counted := map[ident.ID]int64{}
+	defer maps.Copy(into, counted)
 	return db.Each(ctx, q, func(row db.Row) error {
 		var channel ident.ID
 		var calls int64
 		err := row.Scan(&channel, &calls)
-		into[channel] = calls
+		counted[channel] += calls
 		return err
-	}, `SELECT channel_id, SUM(calls) FROM claims WHERE deadline >= ?
-		AND (merchant_id = ? OR channel_id IN (SELECT channel_id FROM grants WHERE merchant_id = ?)) GROUP BY channel_id`,
+	}, `SELECT channel_id, calls FROM claims WHERE deadline >= ?
+		AND (merchant_id = ? OR channel_id IN (SELECT channel_id FROM grants WHERE merchant_id = ?))`,
 		db.Millis(now), merchant, merchant)
 }
 

@@ -34,7 +34,9 @@ type Filled struct {
 
 // Fill takes each value from variables, or else from the customer who has that number.
 func (s *Service) Fill(ctx context.Context, merchant ident.Merchant, id ident.ID, to phone.Number, variables map[string]string) (Filled, error) {
-	stored, err := Find(ctx, s.ledger.DB, merchant, id)
+	stored, err := s.fills.Do(ctx, merchant.String()+"/"+id.String(), func(ctx context.Context) (store.Template, error) {
+		return Find(ctx, s.ledger.DB, merchant, id)
+	})
 	if err != nil {
 		return Filled{}, err
 	}

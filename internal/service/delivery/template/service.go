@@ -12,6 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/coalesce"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
@@ -69,6 +70,8 @@ type Service struct {
 	ledger    *ledger.Ledger
 	customers Customers
 	cache     *cache.Cache
+	// fills shares the read of a template between the single messages that come together.
+	fills coalesce.Reads[store.Template]
 }
 
 // New returns the service.
