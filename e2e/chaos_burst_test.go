@@ -66,7 +66,7 @@ func (l *load) burst(m *sender, n int) {
 		delete(l.gateway.keptForBurst, m.name)
 	})
 	for i := range optOutsInABurst {
-		if from := number(n-2, i); n >= 2 && l.showsAsSent(m, from) {
+		if from := number(n-2, i); n >= 2 && l.wasSent(m, from) {
 			add(func() {
 				l.untilStored(m, optOutCall(m.callbackURL, from))
 				m.note(func() { m.optOuts[from] = true })
@@ -77,8 +77,8 @@ func (l *load) burst(m *sender, n int) {
 	time.Sleep(time.Second)
 }
 
-// showsAsSent matters on a shared channel, where a reply finds its merchant only once the message has such an outcome.
-func (l *load) showsAsSent(m *sender, to string) bool {
+// wasSent reports whether a single message has left, as it must have for its recipient to reply.
+func (l *load) wasSent(m *sender, to string) bool {
 	state := l.insist(m.Shop, fmt.Sprint("GET /messages/", m.singles[to]), nil)["state"]
 	return state == "accepted" || state == "delivered" || state == "unknown"
 }

@@ -39,6 +39,7 @@ var migrationCopy = regexp.MustCompile(`^[a-z]+\.db\.v\d+\.bak$`)
 type sqliteEngine struct {
 	path             string
 	readers, writers *sql.DB
+	hot              hotStatements
 	// writer holds the only writing connection. Writers queue for it here, in order, instead of polling the file's
 	// lock.
 	writer chan *sqliteConn
@@ -60,6 +61,7 @@ func openSQLite(dir, service string) (*sqliteEngine, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.hot.prepared = map[string]*sql.Stmt{}
 	e.readers.SetMaxOpenConns(sqliteReaders)
 	e.readers.SetMaxIdleConns(sqliteReaders)
 	e.readers.SetConnMaxIdleTime(time.Minute)
@@ -68,6 +70,9 @@ func openSQLite(dir, service string) (*sqliteEngine, error) {
 }
 
 func (e *sqliteEngine) query(ctx context.Context, query string, args []any) (rows, error) {
+	if statement := e.hot.find(ctx, e.readers, query); statement != nil { //nolint:sqlclosecheck // Kept for the next call.
+		return statement.QueryContext(ctx, args...)
+	}
 	return e.readers.QueryContext(ctx, query, args...)
 }
 

@@ -62,7 +62,7 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 	if err != nil {
 		return answer, err
 	}
-	url := strings.TrimSuffix(s.channels.CallbackURL(from.ID)+"?"+post.Query, "?")
+	url := strings.TrimSuffix(s.channels.CallbackURLWith(from.ID, post.Secret)+"?"+post.Query, "?")
 	inbound, readErr := listener.ReadCallback(provider.CallbackRequest{URL: url, Header: post.Header, Body: post.Body})
 	if err := s.store(ctx, from, inbound); err != nil {
 		return answer, err

@@ -100,8 +100,11 @@ func (s *Service) configure(c *store.Channel, keys map[string]any) (provider.Sen
 }
 
 // CallbackURL is where a channel's provider posts.
-func (s *Service) CallbackURL(id ident.ID) string {
-	return s.publicURL + "/api/v1/callbacks/" + id.String() + "/" + s.callbackSecret(id)
+func (s *Service) CallbackURL(id ident.ID) string { return s.CallbackURLWith(id, s.callbackSecret(id)) }
+
+// CallbackURLWith is CallbackURL for a caller who has the secret already.
+func (s *Service) CallbackURLWith(id ident.ID, secret string) string {
+	return s.publicURL + "/api/v1/callbacks/" + id.String() + "/" + secret
 }
 
 func (s *Service) callbackSecret(id ident.ID) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -41,8 +42,10 @@ func SeqsMatching(ctx context.Context, q db.Querier, batch ident.ID, p phone.Pat
 // them if there are that many.
 func RecipientsMatching(ctx context.Context, q db.Querier, channel Channel, p phone.Pattern, limit int) (numbers []phone.Number, err error) {
 	if channel.Shared() {
-		matches, args := matchPattern("phone", p, channel.ID)
-		return db.All(ctx, q, db.Column[phone.Number], "SELECT DISTINCT phone FROM contacts WHERE channel_id = ? AND "+matches+"LIMIT ?", append(args, limit)...)
+		written, args := matchPattern("phone", p, channel.ID)
+		sending, args := matchPattern("r.recipient", p, append(args, channel.ID, messaging.Sending)...)
+		return db.All(ctx, q, db.Column[phone.Number], "SELECT phone FROM contacts WHERE channel_id = ? AND "+written+
+			"UNION SELECT r.recipient FROM "+claimedMessages+" WHERE "+isSendingOn+" AND "+sending+"LIMIT ?", append(args, limit)...)
 	}
 	for _, prefix := range []string{"", "archived_"} {
 		matches, args := matchPattern("r.recipient", p, channel.Merchant, channel.ID)

@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
@@ -29,11 +31,25 @@ func SaveContacts(ctx context.Context, tx *db.Tx, contacts []Contact) error {
 	return tx.QueueInsert(ctx, db.Insert{Table: "contacts", Columns: contactColumns, Greatest: contactColumns[3:]}, rows...)
 }
 
-// Contacts returns every merchant who has written to a number on a channel, the latest first.
+// selectContacts includes the messages that are still sending, since a reply may come before the answer to their call is
+// recorded. It is one statement, so it finds a message that is recorded meanwhile in one place or the other.
+var selectContacts = "SELECT " + joined(contactColumns) + ` FROM contacts WHERE phone = ? AND channel_id = ?
+	UNION ALL SELECT r.recipient, c.channel_id, c.merchant_id, m.status_at, CASE WHEN v.kind = ? OR b.promotional THEN m.status_at ELSE 0 END
+	FROM ` + claimedMessages + ` CROSS JOIN batches b ON b.id = c.batch_id CROSS JOIN template_versions v ON v.id = b.version_id
+	WHERE r.recipient = ? AND ` + isSendingOn
+
+const (
+	// claimedMessages joins the claims c with their batches' messages m, through the index of the recipients r.
+	claimedMessages = "claims c CROSS JOIN messages r ON r.batch_id = c.batch_id CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq"
+	// isSendingOn is the condition that m belongs to c. Its arguments are the channel and the state sending.
+	isSendingOn = "c.channel_id = ? AND m.state = ? AND m.channel_id = c.channel_id AND m.status_at = c.marked_at"
+)
+
+// Contacts returns every merchant who has written, or is writing, to a number on a channel. One may be listed twice.
 func Contacts(ctx context.Context, q db.Querier, channel ident.ID, number phone.Number) ([]Contact, error) {
 	return db.All(ctx, q, func(c *Contact) []any {
 		return []any{&c.Phone, &c.Channel, &c.Merchant, db.Time(&c.WrittenAt), db.Time(&c.MarketedAt)}
-	}, "SELECT "+joined(contactColumns)+" FROM contacts WHERE phone = ? AND channel_id = ? ORDER BY written_at DESC", number, channel)
+	}, selectContacts, number, channel, sms.Marketing, number, channel, messaging.Sending)
 }
 
 // AddStrike counts a report that a number is dead, and returns how many it has had since it was last reached.

@@ -74,3 +74,13 @@ func TestSeveralRangesAreReadWithoutScanningABatch(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, len(ranges), strings.Count(strings.Join(steps, ""), "(batch_id=? AND seq>? AND seq<?)"), steps)
 }
+
+func TestANumberThatIsBeingWrittenToIsFoundWithoutScanningABatch(t *testing.T) {
+	database, err := db.Open(t.Context(), db.Source{Dir: t.TempDir()}, Schema)
+	require.NoError(t, err)
+	defer database.Close()
+	steps, err := db.All(t.Context(), database, func(step *string) []any { return []any{new(any), new(any), new(any), step} },
+		"EXPLAIN QUERY PLAN "+selectContacts, "+8613800138000", 1, "marketing", "+8613800138000", 1, 2)
+	require.NoError(t, err)
+	require.Contains(t, strings.Join(steps, "\n"), "(batch_id=? AND recipient=?)")
+}

@@ -1,0 +1,56 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+	"time"
+)
+
+// A read that runs hotUses times within a second stays prepared, since parsing it takes longer than running it. Each
+// costs memory on every reading connection, so there are at most maxHotStatements.
+const (
+	hotUses          = 100
+	maxHotStatements = 32
+)
+
+// hotStatements keeps the most frequent reads prepared.
+type hotStatements struct {
+	mutex    sync.Mutex
+	prepared map[string]*sql.Stmt
+	uses     map[string]int
+	since    time.Time
+}
+
+// find returns a query's prepared statement, or nil if it has none.
+func (h *hotStatements) find(ctx context.Context, pool *sql.DB, query string) *sql.Stmt {
+	statement, prepare := h.count(query)
+	if !prepare {
+		return statement
+	}
+	statement, _ = pool.PrepareContext(ctx, query) //nolint:sqlclosecheck // It ends with the pool. The query itself reports any error.
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.prepared[query] = statement
+	return statement
+}
+
+// count notes a use of a query, and reports whether the caller is to prepare it.
+func (h *hotStatements) count(query string) (statement *sql.Stmt, prepare bool) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	statement, known := h.prepared[query]
+	if known || len(h.prepared) >= maxHotStatements {
+		return statement, false
+	}
+	if time.Since(h.since) > time.Second {
+		h.uses = map[string]int{}
+		h.since = time.Now()
+	}
+	h.uses[query]++
+	if h.uses[query] < hotUses {
+		return nil, false
+	}
+	h.prepared[query] = nil
+	return nil, true
+}
