@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	// linger is how long an answer waits for more, so that one commit records many. It does not wait once as many calls
-	// have ended as are still in flight.
-	linger = 4 * time.Millisecond
+	// linger is how long an answer waits for more, so that one commit records many. It does not wait once
+	// endedPerOpenCall calls have ended for each that is still in flight.
+	linger           = 10 * time.Millisecond
+	endedPerOpenCall = 3
 	// If all of a full channel's calls take longer than slowCall, its room is what limits sending, and not the processor.
 	// Its answers then do not wait at all.
 	slowCall = 10 * time.Millisecond
@@ -50,7 +51,7 @@ func (d *Dispatcher) keepEnded(c *Call, wait time.Duration) (pause time.Duration
 	if c.Took < slowCall {
 		room.quickAt = wall
 	}
-	if len(s.ended) >= s.inFlight || room.isFull(now) && wall.Sub(room.quickAt) > time.Second {
+	if len(s.ended) >= endedPerOpenCall*s.inFlight || room.isFull(now) && wall.Sub(room.quickAt) > time.Second {
 		wait = 0
 	}
 	if len(s.ended) == 1 || wait == 0 && s.recordAt.After(wall) {

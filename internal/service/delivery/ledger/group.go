@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -43,7 +42,6 @@ func (g *Group[T]) Submit(ctx context.Context, item Item[T]) error {
 	if !own.hasTurn {
 		return own.err
 	}
-	runtime.Gosched() // The requests that are ready to run join the group meanwhile. An idle node loses nothing.
 	members := g.Ledger.writers.takeGroup(own)
 	for _, member := range members {
 		member.err = errGroupPanicked
