@@ -11,13 +11,19 @@ const (
 	codesOfACaller                  = 150
 )
 
-// measureSharedChannel sets eight merchants against one alone. MySQL is so far away that the processor is not the limit.
+// measureSharedChannel sets eight merchants against one alone. On two cores the processor may still be the limit with
+// MySQL 5 ms away, so it also measures at 20 ms.
 func (b *bench) measureSharedChannel() error {
-	return errors.Join(b.shareOn(1, "one node"), b.shareOn(stackNodes, "three nodes"))
+	var errs []error
+	for _, away := range []time.Duration{5 * time.Millisecond, 20 * time.Millisecond} {
+		errs = append(errs, b.shareOn(1, away), b.shareOn(stackNodes, away))
+	}
+	return errors.Join(errs...)
 }
 
-func (b *bench) shareOn(nodeCount int, label string) error {
-	return b.onMySQL(5*time.Millisecond, b.rows, func(b *bench) error {
+func (b *bench) shareOn(nodeCount int, away time.Duration) error {
+	each := max(b.scaled(codesOfACaller)*5/int(away.Milliseconds()), 1)
+	return b.onMySQL(away, b.rows, func(b *bench) error {
 		shared, err := b.server.shareChannel(b.gateway.channelTo("/send", 1))
 		shops := make([]shop, sharingMerchants)
 		for i := 0; i < len(shops) && err == nil; i++ {
@@ -31,12 +37,12 @@ func (b *bench) shareOn(nodeCount int, label string) error {
 			if _, err := b.sendCodesFrom(shops, nodes, 1); err != nil {
 				return err
 			}
-			alone, aloneErr := b.sendCodesFrom(shops[:1], nodes, b.scaled(codesOfACaller))
-			together, err := b.sendCodesFrom(shops, nodes, b.scaled(codesOfACaller))
+			alone, aloneErr := b.sendCodesFrom(shops[:1], nodes, each)
+			together, err := b.sendCodesFrom(shops, nodes, each)
 			if err := errors.Join(aloneErr, err); err != nil {
 				return err
 			}
-			printSpeed("8 merchants on a channel to one alone, "+label, rates{together, alone}, 5)
+			printSpeed(fmt.Sprintf("8 merchants to one alone, %s away, nodes: %d", away, nodeCount), rates{together, alone}, 5)
 			return nil
 		})
 	})

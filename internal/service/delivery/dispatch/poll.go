@@ -16,6 +16,8 @@ const (
 	// once in fullListInterval.
 	recentWindow     = time.Second
 	fullListInterval = time.Second
+	// ownNodeFirst is how long those polls leave new work to the node that has added it, which starts on it at once.
+	ownNodeFirst = 100 * time.Millisecond
 	// wakeupWindow is how far back a poll looks for wake-ups. It allows for slow commits, and for clocks that differ.
 	wakeupWindow = 10 * time.Second
 )
@@ -37,11 +39,11 @@ func (d *Dispatcher) findWork(ctx context.Context, all bool) error {
 	begun := d.scheduler.tick()
 	d.mutex.Unlock()
 	now := d.Ledger.Now()
-	since := now.Add(-recentWindow)
+	since, until := now.Add(-recentWindow), now.Add(-ownNodeFirst)
 	if all {
-		since = time.Time{}
+		since, until = time.Time{}, now
 	}
-	listed, err := store.DueBatches(ctx, d.Ledger.DB, since, now)
+	listed, err := store.DueBatches(ctx, d.Ledger.DB, since, until)
 	if err != nil {
 		return fmt.Errorf("list due batches: %w", err)
 	}
