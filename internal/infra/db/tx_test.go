@@ -2,6 +2,7 @@ package db_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -102,4 +103,15 @@ func TestReadsTogetherEachGetTheirOwnRows(t *testing.T) {
 		}
 		return tx.Together(ctx, read("n"), read("missing"), read("n"))
 	}), "missing")
+}
+
+func TestFrequentReadsGiveTheirOwnRowsHoweverManyThereAre(t *testing.T) {
+	database := dbtest.Open(t, release(1))
+	for query := range 100 {
+		for use := range 12 {
+			sum, err := db.Get[int](t.Context(), database, fmt.Sprintf("SELECT %d + ?", query), use)
+			require.NoError(t, err)
+			require.Equal(t, query+use, sum)
+		}
+	}
 }

@@ -19,10 +19,6 @@ const (
 	maxFaultPause = 5 * time.Second
 	minLossPause  = time.Second
 	maxLossPause  = time.Minute
-	// With more than manyFailing channels failing on a node, the bulk lane's pauses grow in proportion, up to maxBulkPause.
-	// Probes then cost the same however many fail. Codes and notices keep the usual pauses.
-	manyFailing  = 40
-	maxBulkPause = 2 * time.Minute
 	// maxRetryAfter limits the pause that a provider can ask for.
 	maxRetryAfter = 5 * time.Minute
 	// slowPause is how long other channels are preferred to a slow one.
@@ -51,6 +47,7 @@ func (w callWindow) consecutiveBad() int { return bits.TrailingZeros32(^uint32(w
 // breaker is this node's circuit breaker for one channel. While it is open, only a probe of one message is sent, after
 // a pause that doubles each time the probe fails.
 type breaker struct {
+	owner ident.Merchant
 	// revision is that of the channel's settings.
 	revision int64
 
@@ -60,6 +57,8 @@ type breaker struct {
 	nextProbeAt, nextBulkProbeAt time.Time
 	faultPause, lossPause        time.Duration
 	losses, slowCalls            callWindow
+	// hurried lets the bulk lane probe before nextBulkProbeAt.
+	hurried bool
 	// lastFailedBatch is the batch whose call last opened the breaker or kept it open.
 	lastFailedBatch ident.ID
 
@@ -83,7 +82,7 @@ type breaker struct {
 func (d *Dispatcher) breakerOf(channel store.Channel) *breaker {
 	b := d.breakers[channel.ID]
 	if b == nil || b.revision < channel.Revision {
-		b = &breaker{revision: channel.Revision}
+		b = &breaker{owner: channel.Merchant, revision: channel.Revision}
 		d.breakers[channel.ID] = b
 	}
 	if !b.healthUnsaved {
@@ -106,7 +105,7 @@ func (b *breaker) probesAllowed(now time.Time) int {
 func (b *breaker) yieldsUntil(batch *store.Batch) (until time.Time) {
 	switch {
 	case !b.open:
-	case batch.Lane() == policy.BulkLane && b.nextBulkProbeAt.After(b.nextProbeAt):
+	case batch.Lane() == policy.BulkLane && b.defersBulk() && !b.hurried:
 		until = b.nextBulkProbeAt
 	case batch.ID == b.lastFailedBatch:
 		until = b.nextProbeAt
@@ -117,10 +116,7 @@ func (b *breaker) yieldsUntil(batch *store.Batch) (until time.Time) {
 	return until
 }
 
-// deferBulk sets the bulk lane's next probe after a pause has begun, given how many channels are failing.
-func (b *breaker) deferBulk(now time.Time, pause time.Duration, failing int) {
-	b.nextBulkProbeAt = now.Add(min(pause*time.Duration(max(failing/manyFailing, 1)), maxBulkPause))
-}
+func (b *breaker) defersBulk() bool { return b.open && b.nextBulkProbeAt.After(b.nextProbeAt) }
 
 func (b *breaker) slow(now time.Time) bool { return now.Before(b.slowUntil) }
 

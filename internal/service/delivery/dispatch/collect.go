@@ -2,8 +2,6 @@ package dispatch
 
 import (
 	"time"
-
-	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 const (
@@ -60,23 +58,13 @@ func (d *Dispatcher) keepEnded(c *Call, wait time.Duration) (pause time.Duration
 	}
 
 	b := c.claim.breaker
-	deferredBulk := b.open && b.nextBulkProbeAt.After(b.nextProbeAt)
+	wasDeferred := b.defersBulk()
 	pause = b.record(c, now)
 	if pause > 0 && !c.claim.route.Shared() {
-		b.deferBulk(now, pause, failingChannels(d.breakers, now))
+		d.deferBulkProbe(b, pause, now)
 	}
-	if deferredBulk && !b.open {
-		d.scheduler.wakeMerchant(c.claim.Merchant)
+	if wasDeferred && !b.open {
+		d.hurryBulkProbes(b)
 	}
 	return pause
-}
-
-// failingChannels counts the open breakers that have had a call lately.
-func failingChannels(breakers map[ident.ID]*breaker, now time.Time) (count int) {
-	for _, b := range breakers {
-		if b.open && now.Sub(b.nextBulkProbeAt) < maxSleep {
-			count++
-		}
-	}
-	return count
 }

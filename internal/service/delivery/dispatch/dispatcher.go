@@ -52,6 +52,8 @@ type Dispatcher struct {
 	breakers  map[ident.ID]*breaker
 	// merchantCalls counts the unrecorded calls on each merchant's own channels.
 	merchantCalls map[ident.Merchant]int
+	// lastBulkProbeAt is the last turn that deferBulkProbe has given out.
+	lastBulkProbeAt time.Time
 	// failures counts the rounds that have failed.
 	failures int
 }
@@ -116,12 +118,13 @@ func (d *Dispatcher) startRounds(ctx context.Context, rounds *sync.WaitGroup, cl
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	now, wall := d.Ledger.Now(), time.Now()
-	idle := pollInterval
+	idle := recheckInterval
 	limit := max(d.Ledger.DB.MaxWriters()*3/4, 1) // The other writers are for single messages and receipts.
 	for merchant, s := range d.shards {
 		switch {
 		case !s.runningSince.IsZero():
 			limit--
+			idle = min(idle, pollInterval) // It may turn out to be stuck.
 		case s.retryAt.After(wall):
 			idle = min(idle, s.retryAt.Sub(wall))
 		case len(s.ended) > 0 && s.recordAt.After(wall):

@@ -33,7 +33,7 @@
 // # Waiting
 //
 // A batch that cannot go on sleeps in the scheduler's memory, until a time or a change. The time is that of its window,
-// quota, probe or expiry, and at most a minute away. A transaction that changes settings, holds, channels or approvals
+// quota, probe or expiry, and at most five minutes away. A transaction that changes settings, holds, channels or approvals
 // calls [store.Wake], which every node's poll sees. A batch that waits for a channel's room is woken when it is next
 // in line for it (assign.go).
 //

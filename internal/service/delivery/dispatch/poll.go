@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -15,17 +16,17 @@ const (
 	// Sleeping batches stay due, so most polls list only those that have become due within recentWindow. All are listed
 	// once in fullListInterval.
 	recentWindow     = time.Second
-	fullListInterval = time.Second
+	fullListInterval = 2 * time.Second
 	// ownNodeFirst is how long those polls leave new work to the node that has added it, which starts on it at once.
 	ownNodeFirst = 100 * time.Millisecond
-	// wakeupWindow is how far back a poll looks for wake-ups. It allows for slow commits, and for clocks that differ.
+	// wakeupWindow is how far before the last poll the next looks for wake-ups. It allows for slow commits, and for clocks that differ.
 	wakeupWindow = 10 * time.Second
 )
 
 // poller is what the polls remember. Only one runs at a time.
 type poller struct {
-	listedAllAt time.Time
-	wakeups     map[ident.Merchant]ident.ID
+	polledAt, listedAllAt time.Time
+	wakeups               map[ident.Merchant]ident.ID
 }
 
 // poll is a step for loop.Run.
@@ -47,14 +48,15 @@ func (d *Dispatcher) findWork(ctx context.Context, all bool) error {
 	if err != nil {
 		return fmt.Errorf("list due batches: %w", err)
 	}
-	wakeups, err := store.Wakeups(ctx, d.Ledger.DB, time.Now().Add(-wakeupWindow))
+	polledAt := time.Now()
+	wakeups, err := store.Wakeups(ctx, d.Ledger.DB, cmp.Or(d.poller.polledAt, polledAt).Add(-wakeupWindow))
 	if err != nil {
 		return fmt.Errorf("list wake-ups: %w", err)
 	}
 
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	defer d.changed.Notify()
+	before := d.scheduler.clock
 	d.scheduler.addListed(listed)
 	if all {
 		d.scheduler.retain(listed, begun)
@@ -66,6 +68,10 @@ func (d *Dispatcher) findWork(ctx context.Context, all bool) error {
 		}
 	}
 	d.poller.wakeups = wakeups
+	d.poller.polledAt = polledAt
+	if d.scheduler.clock != before {
+		d.changed.Notify()
+	}
 	return nil
 }
 

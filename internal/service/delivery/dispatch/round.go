@@ -20,7 +20,7 @@ const (
 	// recheckInterval is how soon a batch or a message is looked at again, if nothing would announce the end of its wait.
 	recheckInterval = time.Second
 	// maxSleep is how soon any waiting batch is looked at again, in case a wake-up was missed.
-	maxSleep = time.Minute
+	maxSleep = 5 * time.Minute
 )
 
 // round is one transaction of the dispatcher. It may fail or be run again, so it collects its results here, and the

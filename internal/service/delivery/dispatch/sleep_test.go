@@ -140,7 +140,7 @@ func TestAMerchantsCallsAreBoundedAndLeaveRoomForItsCodes(t *testing.T) {
 	require.Len(t, env.Round(node), 10)
 }
 
-func TestManyFailingChannelsAreProbedLessOftenButNotForCodes(t *testing.T) {
+func TestManyFailingChannelsTakeTurnsAtProbingAndRecoverTogether(t *testing.T) {
 	env, node := deliverytest.Start(t)
 	const failing = 3 * dispatch.ManyFailing
 	var merchant ident.Merchant
@@ -159,15 +159,20 @@ func TestManyFailingChannelsAreProbedLessOftenButNotForCodes(t *testing.T) {
 			}
 		}
 	}
-	for range 7 { // The pauses reach their longest.
+	for range 2 { // The first pauses are brief.
 		require.Equal(t, failing, probe())
-		env.Advance(4 * dispatch.MaxFaultPause)
+		env.Advance(time.Second)
 	}
-	probe()
-	env.Advance(2 * dispatch.MaxFaultPause)
-	require.Zero(t, probe())
+	require.Equal(t, failing, probe())
+	env.Advance(20 * time.Second)
+	require.InDelta(t, 20*4, probe(), 1, "four a second")
 
+	env.Advance(dispatch.MaxFaultPause)
 	env.SendCode(merchant)
-	env.Answer(node, env.Round(node), provider.Accepted)
-	require.Len(t, env.Round(node), 1, "the code has shown that the channel works, and its campaign goes on")
+	var sent int
+	for calls := env.Round(node); len(calls) > 0; calls = env.Round(node) {
+		env.Answer(node, calls, provider.Accepted)
+		sent += len(calls)
+	}
+	require.Equal(t, 1+failing, sent, "each channel that works again has others probed at once")
 }
