@@ -2,10 +2,8 @@ package callback
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -40,21 +38,12 @@ func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts 
 	if err != nil {
 		return fmt.Errorf("match receipts: %w", err)
 	}
-	errs := make([]error, len(items))
-	submit := func(i int) {
-		item := items[i]
-		errs[i] = s.receipts.Submit(ctx, ledger.Item[*receiptItem]{
+	return forEachMerchant(items, func(item *receiptItem) error {
+		return s.receipts.Submit(ctx, ledger.Item[*receiptItem]{
 			Value: item, Merchants: []ident.Merchant{item.merchant}, Size: len(item.matched) + len(item.unknown),
 			Urgent: slices.ContainsFunc(item.matched, func(r *matchedReceipt) bool { return r.Fault == provider.OptedOut }),
 		})
-	}
-	var others sync.WaitGroup
-	for i := 1; i < len(items); i++ {
-		others.Go(func() { submit(i) })
-	}
-	submit(0)
-	others.Wait()
-	return errors.Join(errs...)
+	})
 }
 
 // batchReceipts is the receipts of one transaction for one batch, in the order in which they came.

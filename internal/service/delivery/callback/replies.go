@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
+	"maps"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -39,24 +39,10 @@ func (s *Service) addReplies(ctx context.Context, from store.Channel, replies []
 
 // saveReplies stores each merchant's replies in their order. The merchants of a shared channel do not wait for each other.
 func (s *Service) saveReplies(ctx context.Context, replies []classifiedReply) error {
-	byMerchant := byAddressee(replies)
-	failures := make(chan error, len(byMerchant))
-	for _, own := range byMerchant {
-		go func() { failures <- s.saveRepliesOfMerchant(ctx, own) }()
-	}
-	var first error
-	for range byMerchant {
-		first = cmp.Or(first, <-failures)
-	}
-	return first
+	return forEachMerchant(slices.Collect(maps.Values(byAddressee(replies))), func(own []classifiedReply) error { return s.saveRepliesOfMerchant(ctx, own) })
 }
 
 func (s *Service) saveRepliesOfMerchant(ctx context.Context, replies []classifiedReply) (first error) {
-	defer func() { // No request's handler is above this goroutine, so a panic would end the process.
-		if cause := recover(); cause != nil {
-			first = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
 	for piece := range slices.Chunk(replies, repliesPerCommit) {
 		first = cmp.Or(first, s.submitReplies(ctx, piece))
 	}

@@ -75,7 +75,7 @@ func (l Limits) apply(c *store.Channel) error {
 		if *rate != 0 && *rate < minRate {
 			return errRate.New(minRate).At("rate_per_second")
 		}
-		c.RatePerSecond, c.PacedUntil = *rate, 0
+		c.RatePerSecond = *rate
 	}
 	if len(l.Events) > 0 && (c.Kind != eventKind || c.Shared()) {
 		return errEvents.New().At("events")

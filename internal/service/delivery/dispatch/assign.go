@@ -28,6 +28,7 @@ type shard struct {
 	// After a round that failed, the next waits until retryAt. After one that found messages changed, they read their
 	// messages first until rereadUntil.
 	retryAt, rereadUntil time.Time
+	failures             int
 }
 
 func (d *Dispatcher) shardOf(merchant ident.Merchant) *shard {

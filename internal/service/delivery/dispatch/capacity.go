@@ -50,17 +50,22 @@ func (r *round) capacityOf(channel *store.Channel) (*channelCapacity, error) {
 		return nil, fmt.Errorf("open channel %s: %w", channel.ID, err)
 	}
 	c := &channelCapacity{Channel: *channel, Description: sender.Describe(), sender: sender}
-	inFlight := r.inFlight[channel.ID]
 	r.mutex.Lock()
 	c.liveBreaker = r.breakerOf(*channel)
 	c.breaker = *c.liveBreaker
-	c.usedByOthers = inFlight > r.scheduler.room(channel.ID).openCalls
+	own := r.scheduler.room(channel.ID).openCalls
 	r.mutex.Unlock()
+	inFlight := r.inFlight[channel.ID]
 	for _, call := range r.ended {
-		if call.claim.Channel == channel.ID && !call.claim.Deadline.Before(r.tx.Now) { // A later one was not counted.
+		if call.claim.Channel != channel.ID {
+			continue
+		}
+		own--
+		if !call.claim.Deadline.Before(r.tx.Now) { // A later one was not counted.
 			inFlight--
 		}
 	}
+	c.usedByOthers = inFlight > own
 	c.applyProviderLimits()
 	c.freeCalls = int(max(c.MaxInFlight-max(inFlight, 0), 0))
 	c.computeAllowance(r.tx.Now)
@@ -141,8 +146,8 @@ func (c *channelCapacity) report(now time.Time) roomReport {
 		return roomReport{full: true, until: c.breaker.nextProbeAt}
 	case c.freeCalls == 0 && c.usedByOthers:
 		return roomReport{full: true}
-	case c.freeCalls == 0 || c.breaker.open && (c.breaker.probing || c.used): // Only the end of this node's calls makes room.
-		return roomReport{full: true, until: now.Add(maxSleep)}
+	case c.freeCalls == 0 || c.breaker.open && (c.breaker.probing || c.used): // This node's calls must end first.
+		return roomReport{full: true, until: now.Add(c.Timeout())}
 	default:
 		return roomReport{full: true, until: time.UnixMicro(max(c.PacedUntil, now.Add(minRateWait).UnixMicro()))}
 	}

@@ -2,6 +2,8 @@ package dispatch
 
 import (
 	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
 const (
@@ -58,13 +60,16 @@ func (d *Dispatcher) keepEnded(c *Call, wait time.Duration) (pause time.Duration
 	}
 
 	b := c.claim.breaker
-	wasDeferred := b.defersBulk()
+	wasDeferred, wasUsable := b.defersBulk(), !b.open && !b.slow(now)
 	pause = b.record(c, now)
-	if pause > 0 && !c.claim.route.Shared() {
+	if pause > 0 && !c.claim.route.Shared() && c.claim.batch.Lane() == policy.BulkLane {
 		d.deferBulkProbe(b, pause, now)
 	}
 	if wasDeferred && !b.open {
 		d.hurryBulkProbes(b)
+	}
+	if wasUsable && (b.open || b.slow(now)) {
+		d.scheduler.wakeForFailover(c.claim.Channel)
 	}
 	return pause
 }

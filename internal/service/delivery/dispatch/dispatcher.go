@@ -17,7 +17,7 @@ import (
 const (
 	// failureBackoff is the wait after a round that failed.
 	failureBackoff = 500 * time.Millisecond
-	// maxDrainFailures is how many rounds may fail during a shutdown before the last calls are left to recovery.
+	// maxDrainFailures is how many of a shard's rounds may fail during a shutdown before its calls are left to recovery.
 	maxDrainFailures = 10
 )
 
@@ -54,8 +54,6 @@ type Dispatcher struct {
 	merchantCalls map[ident.Merchant]int
 	// lastBulkProbeAt is the last turn that deferBulkProbe has given out.
 	lastBulkProbeAt time.Time
-	// failures counts the rounds that have failed.
-	failures int
 }
 
 // New returns a dispatcher that is not running yet.
@@ -86,23 +84,29 @@ func (d *Dispatcher) Run(ctx context.Context) {
 		d.wait(ctx, d.startRounds(uncancelled, &rounds, true))
 	}
 
-	busy, failedBefore := d.status()
-	if busy {
+	d.mutex.Lock()
+	for _, s := range d.shards {
+		s.failures = 0
+	}
+	d.mutex.Unlock()
+	if d.mustDrain() {
 		d.Log.InfoContext(ctx, "waiting for the calls in flight")
 	}
-	for failed := failedBefore; busy && failed < failedBefore+maxDrainFailures; busy, failed = d.status() {
+	for d.mustDrain() {
 		d.wait(uncancelled, d.startRounds(uncancelled, &rounds, false))
 	}
 }
 
-// status reports whether a round is running or any call is unrecorded, and how many rounds have failed.
-func (d *Dispatcher) status() (busy bool, failures int) {
+// mustDrain reports whether a shard whose rounds do not keep failing has a round running, or unrecorded calls.
+func (d *Dispatcher) mustDrain() bool {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	for _, s := range d.shards {
-		busy = busy || !s.runningSince.IsZero() || s.inFlight+len(s.ended) > 0
+		if s.failures < maxDrainFailures && (!s.runningSince.IsZero() || s.inFlight+len(s.ended) > 0) {
+			return true
+		}
 	}
-	return busy, d.failures
+	return false
 }
 
 func (d *Dispatcher) wait(ctx context.Context, timeout time.Duration) {

@@ -16,7 +16,8 @@ const (
 	hurriedProbes = 2
 )
 
-// deferBulkProbe sets when the bulk lane may next probe a channel whose pause has just begun. The caller holds the mutex.
+// deferBulkProbe sets when the bulk lane may next probe a channel, after a call of that lane has begun a pause. The caller
+// holds the mutex.
 func (d *Dispatcher) deferBulkProbe(b *breaker, pause time.Duration, now time.Time) {
 	b.nextBulkProbeAt = b.nextProbeAt
 	b.hurried = false
@@ -32,13 +33,15 @@ func (d *Dispatcher) deferBulkProbe(b *breaker, pause time.Duration, now time.Ti
 	if d.lastBulkProbeAt.Before(now) {
 		d.lastBulkProbeAt = now
 	}
-	d.lastBulkProbeAt = d.lastBulkProbeAt.Add(bulkProbeInterval)
+	// A turn that was given out may go unused, so no channel waits longer than one turn for each that is failing.
+	d.lastBulkProbeAt = earlier(d.lastBulkProbeAt.Add(bulkProbeInterval), now.Add(time.Duration(failing)*bulkProbeInterval))
 	b.nextBulkProbeAt = d.lastBulkProbeAt
 }
 
 // hurryBulkProbes wakes the batches of a channel that has recovered while its bulk probe was deferred, and ends the wait
 // of the channels whose turns are furthest away. The caller holds the mutex.
 func (d *Dispatcher) hurryBulkProbes(recovered *breaker) {
+	recovered.nextBulkProbeAt = time.Time{}
 	d.scheduler.wakeMerchant(recovered.owner)
 	var deferred []*breaker
 	for _, b := range d.breakers {

@@ -161,7 +161,7 @@ func (r *router) nextWakeup() wakeup {
 	if !r.blocked || r.quota == 0 { // The next turn finds the quota used up, and waits for that.
 		return wakeup{at: r.now}
 	}
-	next := wakeup{at: r.recheckAt}
+	next := wakeup{at: r.recheckAt, mayFailOver: len(r.builders) > 1}
 	for _, b := range r.builders {
 		switch {
 		case !r.blockedOn.Has(b.routeIndex): // The waiting message may be postponed, once this route has room for others.
@@ -172,6 +172,7 @@ func (r *router) nextWakeup() wakeup {
 			next.channels = append(next.channels, b.capacity.ID)
 		case b.freeCalls() == 0:
 			next.merchantCalls = true
+			next.at = earlier(next.at, r.now.Add(recheckInterval))
 		}
 		if b.capacity.breaker.slow(r.now) {
 			next.at = earlier(next.at, b.capacity.breaker.slowUntil)

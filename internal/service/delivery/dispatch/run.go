@@ -39,7 +39,7 @@ func (d *Dispatcher) run(ctx context.Context, a *assignment, pause time.Duration
 		a.shard.rereadUntil = time.Now().Add(rereadTTL)
 	}
 	if err != nil {
-		d.failures++
+		a.shard.failures++
 		d.scheduler.backOff(due, now, 4*failureBackoff)
 		a.shard.retryAt = time.Now().Add(pause)
 		for _, c := range a.ended {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
@@ -20,39 +21,50 @@ func (r *round) saveChannels(ctx context.Context) error {
 	if now.Before(r.tx.Now) {
 		now = r.tx.Now
 	}
-	for _, id := range slices.Sorted(maps.Keys(r.capacities)) { // All rounds lock in one order.
-		c := r.capacities[id]
-		if !c.used || !c.Shared() && c.RatePerSecond == 0 {
-			continue
+	unsaved := r.unsavedHealth()
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(r.capacities)), maps.Keys(unsaved))
+	slices.Sort(ids) // Rounds that lock the rows in one order do not deadlock.
+	for _, id := range slices.Compact(ids) {
+		if c := r.capacities[id]; c != nil && c.used {
+			if err := r.saveUse(ctx, c, now); err != nil {
+				return err
+			}
 		}
-		if err := store.UsePace(ctx, r.tx.SQL, c.Channel, c.pace, now); err != nil {
-			return fmt.Errorf("save rate limit: %w", err)
-		}
-		if !c.Shared() {
-			continue
-		}
-		if err := store.CheckCallsInFlight(ctx, r.tx.SQL, c.Channel, now); err != nil {
-			return fmt.Errorf("check calls in flight: %w", err)
-		}
-	}
-	return r.saveHealth(ctx)
-}
-
-// saveHealth stores the health that the ended calls have changed, for the channels' pages and alerts.
-func (r *round) saveHealth(ctx context.Context) error {
-	channels := map[*breaker]ident.ID{}
-	r.mutex.Lock()
-	for _, c := range r.ended {
-		if b := c.claim.breaker; b.healthUnsaved {
-			r.savedHealth[b] = b.health
-			channels[b] = c.claim.Channel
-		}
-	}
-	r.mutex.Unlock()
-	for b, health := range r.savedHealth {
-		if err := store.SaveHealth(ctx, r.tx.SQL, channels[b], b.revision, health); err != nil {
-			return fmt.Errorf("save channel health: %w", err)
+		if b := unsaved[id]; b != nil {
+			if err := store.SaveHealth(ctx, r.tx.SQL, id, b.revision, r.savedHealth[b]); err != nil {
+				return fmt.Errorf("save channel health: %w", err)
+			}
 		}
 	}
 	return nil
+}
+
+func (r *round) saveUse(ctx context.Context, c *channelCapacity, now time.Time) error {
+	if !c.Shared() && c.RatePerSecond == 0 {
+		return nil
+	}
+	if err := store.UsePace(ctx, r.tx.SQL, c.Channel, c.pace, now); err != nil {
+		return fmt.Errorf("save rate limit: %w", err)
+	}
+	if !c.Shared() {
+		return nil
+	}
+	if err := store.CheckCallsInFlight(ctx, r.tx.SQL, c.Channel, now); err != nil {
+		return fmt.Errorf("check calls in flight: %w", err)
+	}
+	return nil
+}
+
+// unsavedHealth returns the breakers whose health the ended calls have changed, and notes that health in the round.
+func (r *round) unsavedHealth() map[ident.ID]*breaker {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	unsaved := map[ident.ID]*breaker{}
+	for _, c := range r.ended {
+		if b := c.claim.breaker; b.healthUnsaved {
+			r.savedHealth[b] = b.health
+			unsaved[c.claim.Channel] = b
+		}
+	}
+	return unsaved
 }

@@ -38,6 +38,8 @@ type wakeup struct {
 	channels []ident.ID
 	// merchantCalls also ends the wait when any of its merchant's calls ends.
 	merchantCalls bool
+	// mayFailOver is set if the batch has another channel, which it would use if one of these began to fail.
+	mayFailOver bool
 }
 
 // turn is the result of serving one batch in one round.
@@ -77,6 +79,15 @@ func (s *scheduler) wake(b *dueBatch) {
 func (s *scheduler) wakeMerchant(merchant ident.Merchant) {
 	for _, b := range s.batches {
 		if merchant == store.AllMerchants || b.Merchant == merchant {
+			s.wake(b)
+		}
+	}
+}
+
+// wakeForFailover wakes the batches that wait for room on a channel which has begun to fail, and have another.
+func (s *scheduler) wakeForFailover(channel ident.ID) {
+	for _, b := range s.batches {
+		if b.mayFailOver && slices.Contains(b.channels, channel) {
 			s.wake(b)
 		}
 	}

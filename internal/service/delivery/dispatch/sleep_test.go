@@ -176,3 +176,50 @@ func TestManyFailingChannelsTakeTurnsAtProbingAndRecoverTogether(t *testing.T) {
 	}
 	require.Equal(t, 1+failing, sent, "each channel that works again has others probed at once")
 }
+
+func TestAllWhoWaitForAFullChannelFailOverOnceItFails(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchants := []ident.Merchant{env.Merchant(), env.Merchant(), env.Merchant(), env.Merchant()}
+	env.SharedChannel("0", channel.Limits{MaxInFlight: new(int64(1))}, merchants...)
+	spare := env.SharedChannel("0", channel.Limits{Priority: new(int64(1))}, merchants...)
+	for _, merchant := range merchants {
+		env.SendCode(merchant)
+	}
+	first := env.Round(node)
+	require.Len(t, first, 1)
+	env.Answer(node, first, provider.NotTaken)
+	require.Equal(t, map[ident.ID]int{spare.ID: 4}, deliverytest.CountByChannel(append(env.Round(node), env.Round(node)...)))
+}
+
+func TestFailingCodesDeferNoCampaignsProbe(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	for range dispatch.ManyFailing {
+		merchant := env.Merchant()
+		env.Channel(merchant, 1, false, channel.Limits{})
+		env.SendCode(merchant)
+	}
+	merchant := env.Merchant()
+	env.Channel(merchant, 1, false, channel.Limits{})
+	env.Launch(merchant, 1)
+	for range 5 {
+		var probed []ident.Merchant
+		for calls := env.Round(node); len(calls) > 0 || node.Awake() > 0; calls = env.Round(node) {
+			env.Answer(node, calls, provider.NotTaken)
+			for _, c := range calls {
+				probed = append(probed, c.Claim().Merchant)
+			}
+		}
+		require.Contains(t, probed, merchant)
+		env.Advance(2 * time.Second)
+	}
+}
+
+func TestRoomThatANodeNeverRecordsIsUsedAgainAfterTheTimeout(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	env.Channel(merchant, 1, false, channel.Limits{MaxInFlight: new(int64(1)), TimeoutMS: new(int64(2000))})
+	env.Launch(merchant, 2)
+	require.Len(t, env.Round(node), 1)
+	env.Advance(2*time.Second + time.Millisecond)
+	require.Len(t, env.Round(node), 1)
+}

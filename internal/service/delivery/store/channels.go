@@ -100,6 +100,7 @@ var fixedChannelColumns = columnList[Channel]{
 	{"linked", func(c *Channel) any { return &c.Linked }},
 	{"address", func(c *Channel) any { return &c.Address }},
 	{"currency", func(c *Channel) any { return &c.Currency }},
+	{"paced_until", func(c *Channel) any { return &c.PacedUntil }},
 	{"malformed", func(c *Channel) any { return &c.Malformed }},
 	{"created_at", func(c *Channel) any { return db.Time(&c.CreatedAt) }},
 	{"callback_refused", func(c *Channel) any { return &c.CallbackRefused }},
@@ -108,7 +109,6 @@ var fixedChannelColumns = columnList[Channel]{
 }
 
 var editableChannelColumns = columnList[Channel]{
-	{"paced_until", func(c *Channel) any { return &c.PacedUntil }},
 	{"name", func(c *Channel) any { return &c.Name }},
 	{"sealed_config", func(c *Channel) any { return &c.SealedConfig }},
 	{"priority", func(c *Channel) any { return &c.Priority }},
@@ -142,6 +142,10 @@ func channelFields(c *Channel) []any { return channelColumns.fields(c) }
 // SaveChannel stores a new or changed channel.
 func SaveChannel(ctx context.Context, tx *db.Tx, c Channel) error {
 	if err := Wake(ctx, tx, c.Merchant); err != nil {
+		return err
+	}
+	// Rounds move paced_until meanwhile, so an edit touches it only for a new rate.
+	if err := tx.Queue(ctx, "UPDATE channels SET paced_until = 0 WHERE id = ? AND rate_per_second <> ?", c.ID, c.RatePerSecond); err != nil {
 		return err
 	}
 	insert := db.Insert{Table: "channels", Columns: channelColumns.names(), Replace: editableChannelColumns.names()}
