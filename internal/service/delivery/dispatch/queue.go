@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -19,11 +20,13 @@ var unclaimed time.Time
 type pendingQueue struct {
 	batch  *ledger.Batch
 	checks *policy.Batch
-	// batchVerdict either passes, or drops every message.
+	// batchVerdict passes, drops every message, or makes them wait.
 	batchVerdict policy.Verdict
 	// limit is the most messages to examine in this turn.
 	limit    int
 	examined int
+	// nextExpiry is that of the last message that had to wait because its batch does.
+	nextExpiry time.Time
 }
 
 // send gives the messages that pass their checks to the router, until it has no room or the limit is reached.
@@ -47,8 +50,30 @@ func (q *pendingQueue) drop(ctx context.Context) error {
 	return q.process(ctx, unclaimed, nil)
 }
 
+// dropExpired ends the first messages of a waiting batch, as far as they have expiries of their own that have passed. It
+// returns when to look again, which is no later than until.
+func (q *pendingQueue) dropExpired(ctx context.Context, until time.Time) (time.Time, error) {
+	// In a copy of the data, a pending message may have been sent.
+	isCopy := slices.Contains(q.checks.Holds, policy.OldCopyHold) || slices.Contains(q.checks.Holds, policy.RestoreHold)
+	if q.batch.Traits().Staged || isCopy {
+		return until, nil
+	}
+	for _, source := range []time.Time{q.batch.Tx.Now, unclaimed} {
+		if err := q.process(ctx, source, nil); err != nil {
+			return until, err
+		}
+		if !q.nextExpiry.IsZero() {
+			until = earlier(until, q.nextExpiry)
+		}
+	}
+	if q.examined == q.limit {
+		return q.batch.Tx.Now, nil
+	}
+	return until, nil
+}
+
 // process works through one source, a page at a time: the retries due by retriesDueBy or, if that is zero, the
-// unclaimed messages. The router is nil if every message is dropped.
+// unclaimed messages. The router is nil if no message may be sent.
 func (q *pendingQueue) process(ctx context.Context, retriesDueBy time.Time, router *router) error {
 	skipped := 0
 	for {
@@ -93,7 +118,11 @@ func (q *pendingQueue) examine(candidates []store.Candidate, router *router) (ha
 			c.Checks.History = history
 		}
 		verdict := q.batchVerdict
-		if verdict.Passes() {
+		if verdict.Waits() && !c.Checks.Expired {
+			q.nextExpiry = c.ExpiresAt
+			return i, marked
+		}
+		if verdict.Drop == 0 {
 			verdict = q.checks.CheckRecipient(&c.Checks)
 		}
 		if !verdict.Passes() {

@@ -115,7 +115,7 @@ func (r *round) serve(ctx context.Context, due store.DueBatch) (turn, error) {
 	queue := &pendingQueue{batch: batch, checks: checks, batchVerdict: verdict, limit: min(messagesPerBatch, r.budget)}
 	switch {
 	case verdict.Waits():
-		result.next.at = checks.WaitEnds(verdict, recheckInterval, maxSleep)
+		result.next.at, err = queue.dropExpired(ctx, checks.WaitEnds(verdict, recheckInterval, maxSleep))
 	case verdict.Passes():
 		err = r.claimMessages(ctx, queue, &result)
 	default:
@@ -124,7 +124,7 @@ func (r *round) serve(ctx context.Context, due store.DueBatch) (turn, error) {
 	if verdict.Drop == 0 && !batch.ExpiresAt.IsZero() {
 		result.next.at = earlier(result.next.at, batch.ExpiresAt)
 	}
-	if err != nil || verdict.Waits() {
+	if err != nil || verdict.Waits() && queue.examined == 0 {
 		return result, err
 	}
 	r.budget -= queue.examined
@@ -154,9 +154,11 @@ func (r *round) claimMessages(ctx context.Context, queue *pendingQueue, result *
 		return err
 	}
 	for _, builder := range router.builders {
+		result.routes = append(result.routes, builder.capacity.ID)
 		if len(builder.calls) == 0 {
 			continue
 		}
+		result.used = append(result.used, builder.capacity.ID)
 		r.calls = append(r.calls, builder.calls...)
 		if err := store.AddClaim(ctx, r.tx.SQL, builder.claim.Claim); err != nil {
 			return fmt.Errorf("save claim: %w", err)

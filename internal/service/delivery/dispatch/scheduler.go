@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -17,9 +18,17 @@ type scheduler struct {
 	// clock counts events, to order them.
 	clock   int64
 	batches map[ident.ID]*dueBatch
-	// merchantServed has the clock at each merchant's last turn that made progress.
-	merchantServed map[ident.Merchant]int64
-	channels       map[ident.ID]*channelRoom
+	// lastServed has the clock at the last turn that made progress in each line.
+	lastServed map[line]int64
+	channels   map[ident.ID]*channelRoom
+}
+
+// line is one merchant's messages of one lane on one channel. Merchants take turns in each lane of each channel, so what
+// one sends elsewhere does not put it last. The channel is 0 for work that marks no message.
+type line struct {
+	merchant ident.Merchant
+	lane     policy.Lane
+	channel  ident.ID
 }
 
 // dueBatch is a batch that has work, as far as this node knows.
@@ -28,8 +37,11 @@ type dueBatch struct {
 	wakeup
 	// served is the clock at its last turn that made progress, and woken the clock when it was last added or woken.
 	served, woken int64
-	// sendable is the turn's field, from its last turn.
+	// sendable and routes are from its last turn.
 	sendable bool
+	routes   []ident.ID
+	// lineServed is for sorting.
+	lineServed int64
 }
 
 // wakeup keeps a batch out of the rounds until a time, until one of some channels may have room, or until it is woken.
@@ -49,11 +61,13 @@ type turn struct {
 	progressed bool
 	// sendable is set if the batch passed its checks, and has a channel that is not failing.
 	sendable bool
-	next     wakeup
+	// routes is the channels that the batch may use, and used those on which the round has marked its messages.
+	routes, used []ident.ID
+	next         wakeup
 }
 
 func newScheduler() *scheduler {
-	return &scheduler{batches: map[ident.ID]*dueBatch{}, merchantServed: map[ident.Merchant]int64{}, channels: map[ident.ID]*channelRoom{}}
+	return &scheduler{batches: map[ident.ID]*dueBatch{}, lastServed: map[line]int64{}, channels: map[ident.ID]*channelRoom{}}
 }
 
 func (s *scheduler) tick() int64 {
@@ -111,21 +125,26 @@ func (s *scheduler) retain(listed []store.DueBatch, begun int64) {
 		merchants[due.Merchant] = true
 	}
 	maps.DeleteFunc(s.batches, func(id ident.ID, b *dueBatch) bool { return !batches[id] && b.woken < begun })
-	maps.DeleteFunc(s.merchantServed, func(merchant ident.Merchant, _ int64) bool { return !merchants[merchant] })
+	maps.DeleteFunc(s.lastServed, func(l line, _ int64) bool { return !merchants[l.merchant] })
 }
 
-// inOrder returns the batches that pass a test: by lane, then the merchant that has waited longest, then that
-// merchant's batch that has waited longest.
+// inOrder returns the batches that pass a test: by lane, then the merchant that has waited longest on its channels,
+// then that merchant's batch that has waited longest.
 func (s *scheduler) inOrder(wanted func(*dueBatch) bool) (batches []*dueBatch) {
 	for _, b := range s.batches {
-		if wanted(b) {
-			batches = append(batches, b)
+		if !wanted(b) {
+			continue
 		}
+		b.lineServed = s.lastServed[line{b.Merchant, b.Lane, 0}]
+		for _, channel := range b.routes {
+			b.lineServed = max(b.lineServed, s.lastServed[line{b.Merchant, b.Lane, channel}])
+		}
+		batches = append(batches, b)
 	}
 	slices.SortFunc(batches, func(a, b *dueBatch) int {
 		return cmp.Or(
 			cmp.Compare(a.Lane, b.Lane),
-			cmp.Compare(s.merchantServed[a.Merchant], s.merchantServed[b.Merchant]),
+			cmp.Compare(a.lineServed, b.lineServed),
 			cmp.Compare(a.served, b.served),
 			cmp.Compare(a.Batch, b.Batch),
 		)
@@ -141,9 +160,15 @@ func (s *scheduler) record(t turn, begun int64, now time.Time) {
 		return
 	}
 	b.sendable = t.sendable
+	b.routes = t.routes
 	if t.progressed {
 		b.served = s.tick()
-		s.merchantServed[b.Merchant] = b.served
+		if len(t.used) == 0 {
+			s.lastServed[line{b.Merchant, b.Lane, 0}] = b.served
+		}
+		for _, channel := range t.used {
+			s.lastServed[line{b.Merchant, b.Lane, channel}] = b.served
+		}
 	}
 	switch {
 	case b.woken > begun:

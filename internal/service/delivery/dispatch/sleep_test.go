@@ -223,3 +223,45 @@ func TestRoomThatANodeNeverRecordsIsUsedAgainAfterTheTimeout(t *testing.T) {
 	env.Advance(2*time.Second + time.Millisecond)
 	require.Len(t, env.Round(node), 1)
 }
+
+func TestSendingElsewhereCostsAMerchantNoTurnOnASharedChannel(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	busy, other := env.Merchant(), env.Merchant()
+	shared := env.SharedChannel("0", channel.Limits{MaxInFlight: new(int64(1))}, busy, other)
+	env.Launch(busy, 20)
+	env.Launch(other, 20)
+	webhook := env.StaffChannel(busy, "webhook")
+	sent := map[ident.Merchant]int{}
+	for range 10 {
+		var calls []*dispatch.Call
+		for range 2 {
+			env.Notify(busy, "note", webhook)
+			calls = append(calls, env.Round(node)...)
+		}
+		for _, c := range calls {
+			if c.Claim().Channel == shared.ID {
+				sent[c.Claim().Merchant]++
+			}
+		}
+		env.Answer(node, calls, provider.Accepted)
+	}
+	require.Equal(t, map[ident.Merchant]int{busy: 5, other: 5}, sent)
+}
+
+func TestACodeExpiresOnTimeWhileItsMerchantIsSuspended(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	env.SharedChannel("1", channel.Limits{}, merchant)
+	env.TopUp(merchant, "1")
+	code := env.SendCode(merchant)
+	require.NoError(t, env.Batches.SetSuspended(t.Context(), merchant, true))
+	require.Empty(t, env.Round(node))
+	env.Now = env.Message(code).ExpiresAt.Add(-time.Second)
+	require.Empty(t, env.Round(node))
+	require.Equal(t, messaging.Pending, env.Message(code).State)
+
+	env.Advance(time.Second)
+	require.Empty(t, env.Round(node))
+	require.Equal(t, messaging.Expired, env.Message(code).Reason)
+	require.Equal(t, [3]string{"1.00", "0.00", "0.00"}, env.Wallet(merchant))
+}

@@ -38,7 +38,9 @@ func (g *Group[T]) Submit(ctx context.Context, item Item[T]) error {
 	if err := g.Ledger.writers.enqueue(own); err != nil {
 		return err
 	}
-	<-own.ready
+	if err := g.Ledger.writers.await(own, nil); err != nil {
+		return err
+	}
 	if !own.hasTurn {
 		return own.err
 	}

@@ -49,8 +49,8 @@ func (b *Batch) trackRecipient(m *messaging.Message, to messaging.Status) {
 	if (to.State == messaging.Delivered || to.State == messaging.Undelivered) && !b.Sandbox {
 		b.buffer.receiptSeqs = append(b.buffer.receiptSeqs, m.Seq)
 	}
-	mayHaveArrived := to.State == messaging.Accepted || to.State == messaging.Delivered || to.State == messaging.Unknown
-	if mayHaveArrived && inProgress(m.State) && b.Tariff.Rates[to.Channel].Shared {
+	mayHaveLeft := to.State == messaging.Accepted || to.State == messaging.Delivered || to.State == messaging.Undelivered || to.State == messaging.Unknown
+	if mayHaveLeft && inProgress(m.State) && b.Tariff.Rates[to.Channel].Shared {
 		contact := store.Contact{Phone: m.Recipient, Channel: to.Channel, Merchant: b.Merchant, WrittenAt: m.At}
 		if b.IsMarketing() {
 			contact.MarketedAt = m.At

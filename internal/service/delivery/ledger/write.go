@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,12 +47,8 @@ func (l *Ledger) WriteSteps(ctx context.Context, merchants []ident.Merchant, urg
 	if err := l.writers.enqueue(own); err != nil {
 		return err
 	}
-	select {
-	case <-own.ready:
-	case <-ctx.Done():
-		if l.writers.withdraw(own) {
-			return ctx.Err()
-		}
+	if err := l.writers.await(own, ctx.Done()); err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
 	defer l.writers.finish(own)
 	_, err := l.transact(ctx, merchants, steps)

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"time"
@@ -27,7 +28,8 @@ var errBacklog = problem.Define(problem.Unavailable, "too_busy",
 // whose turn has come runs the transaction itself, also for the others of its group.
 type writers struct {
 	// limit is how many transactions may run at once.
-	limit int
+	limit       int
+	busyTimeout time.Duration
 
 	mutex   sync.Mutex
 	running map[ident.Merchant]bool
@@ -53,7 +55,7 @@ type request struct {
 }
 
 func newWriters(limit int) *writers {
-	return &writers{limit: limit, running: map[ident.Merchant]bool{}, waitingFor: map[ident.Merchant]int{}}
+	return &writers{limit: limit, busyTimeout: 5 * time.Second, running: map[ident.Merchant]bool{}, waitingFor: map[ident.Merchant]int{}}
 }
 
 // enqueue adds a request, which may be ready at once.
@@ -79,6 +81,35 @@ func (w *writers) enqueue(r *request) error {
 	w.waiting = slices.Insert(w.waiting, at, r)
 	w.waitingFor[r.merchant]++
 	return nil
+}
+
+// await returns once a request is ready. It withdraws a request that is still waiting when cancelled is closed, or that
+// finds all of the node's connections for writing taken for busyTimeout.
+func (w *writers) await(r *request, cancelled <-chan struct{}) error {
+	busy := time.NewTicker(w.busyTimeout)
+	defer busy.Stop()
+	for {
+		select {
+		case <-r.ready:
+			return nil
+		case <-cancelled:
+			if w.withdraw(r) {
+				return context.Canceled
+			}
+			cancelled = nil
+		case <-busy.C:
+			if w.waitsForOthers(r) && w.withdraw(r) {
+				return problem.ErrBusy
+			}
+		}
+	}
+}
+
+// waitsForOthers reports whether a request waits for a connection, and not for its own merchant or for SQLite's writer.
+func (w *writers) waitsForOthers(r *request) bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.limit > 1 && !w.running[r.merchant]
 }
 
 // withdraw removes a request that is still waiting, and reports whether it was.

@@ -32,9 +32,10 @@ func SaveContacts(ctx context.Context, tx *db.Tx, contacts []Contact) error {
 }
 
 // selectContacts includes the messages that are still sending, since a reply may come before the answer to their call is
-// recorded. It is one statement, so it finds a message that is recorded meanwhile in one place or the other.
+// recorded. They may yet be refused, so they have no time of writing, and count as older than any other. It is one
+// statement, so it finds a message that is recorded meanwhile in one place or the other.
 var selectContacts = "SELECT " + joined(contactColumns) + ` FROM contacts WHERE phone = ? AND channel_id = ?
-	UNION ALL SELECT r.recipient, c.channel_id, c.merchant_id, m.status_at, CASE WHEN v.kind = ? OR b.promotional THEN m.status_at ELSE 0 END
+	UNION ALL SELECT r.recipient, c.channel_id, c.merchant_id, 0, CASE WHEN v.kind = ? OR b.promotional THEN m.status_at ELSE 0 END
 	FROM ` + claimedMessages + ` CROSS JOIN batches b ON b.id = c.batch_id CROSS JOIN template_versions v ON v.id = b.version_id
 	WHERE r.recipient = ? AND ` + isSendingOn
 
