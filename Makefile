@@ -59,9 +59,10 @@ test-mysql:
 UNCHECKED = -race=false -d=checkptr=0
 RACE = -race -gcflags='modernc.org/sqlite/lib=$(UNCHECKED)' -gcflags='modernc.org/libc/...=$(UNCHECKED)'
 
+# The ledger's property test takes minutes under the detector. The other tests of its package have the same goroutines.
 test-race: export CGO_ENABLED := 1
 test-race:
-	scripts/with-servers HONGYAN_TEST mysql $(GO_TEST) -count=1 -timeout 30m $(RACE) $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent))
+	scripts/with-servers HONGYAN_TEST mysql $(GO_TEST) -count=1 -timeout 30m $(RACE) -skip TestNoHistory $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent))
 
 test-stress:
 	scripts/with-busy-loop $(GO_TEST) -count=$(or $(RUNS),20) -timeout 3h $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent) ./e2e)
