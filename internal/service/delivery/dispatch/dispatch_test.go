@@ -25,6 +25,10 @@ func TestMerchantsTakeTurns(t *testing.T) {
 		merchants = append(merchants, merchant)
 	}
 	first := env.Round(node)
+	if env.DB.MaxWriters() > 1 {
+		require.Equal(t, 3*dispatch.MessagesPerBatch, deliverytest.CountMessages(first), "each merchant has a round of its own")
+		return
+	}
 	require.Equal(t, dispatch.MessagesPerRound, deliverytest.CountMessages(first))
 	require.Equal(t, merchants[2], env.Round(node)[0].Claim().Merchant, "the one that has waited goes before those with more to send")
 }
