@@ -31,6 +31,9 @@ linters:
       # Tests make their own files, secrets and random numbers.
       - path: _test\.go
         linters: [gosec]
+      # These hand their rows to db.Each, which checks and closes them.
+      - path: internal/infra/db/(db|sqlite|mysql_tx)\.go
+        linters: [rowserrcheck]
 
 formatters:
   enable:

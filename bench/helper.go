@@ -16,7 +16,7 @@ type helper struct {
 }
 
 func startHelper(program string, args ...string) (*helper, error) {
-	process := exec.Command(program, args...) //nolint:gosec // It is this program, or a script of the repository.
+	process := exec.Command(program, args...)
 	process.Stderr = os.Stderr
 	input, err := process.StdinPipe()
 	if err != nil {

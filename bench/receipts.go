@@ -50,7 +50,7 @@ func (r *reporter) report(ctx context.Context, ids []string) error {
 	calls := slices.Collect(slices.Chunk(ids, r.perCall))
 	return inParallel(callers, len(calls), func(n int) error {
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // Stopping is no failure.
+			return nil // Stopping is no failure.
 		}
 		body, started := object{"receipts": r.receiptsFor(calls[n])}, time.Now()
 		err := post(r.server.client, r.callbackURL, body)

@@ -16,7 +16,7 @@ import (
 const patience = 10 * time.Minute
 
 // insist repeats a request until it succeeds. A refusal fails the test, since no fault may pass for the caller's.
-func (l *load) insist(shop *apptest.Shop, request string, body func() any, headers ...string) (answer object) {
+func (l *load) insist(shop *apptest.Shop, request string, body func() any) (answer object) {
 	method, path, _ := strings.Cut(request, " ")
 	l.patiently(request+" succeeds", func() bool {
 		var (
@@ -26,7 +26,7 @@ func (l *load) insist(shop *apptest.Shop, request string, body func() any, heade
 		if body != nil {
 			content = body()
 		}
-		status, answer = attempt(method, shop.URL+"/api/v1"+path, content, append(headers, "Authorization", "Bearer "+shop.Key)...)
+		status, answer = attempt(method, shop.URL+"/api/v1"+path, content, "Authorization", "Bearer "+shop.Key)
 		require.True(l.t, status/100 != 4 || status == http.StatusTooManyRequests, "%s: %v", request, answer)
 		return status/100 == 2
 	})

@@ -26,7 +26,7 @@ type hotStatements struct {
 
 // find returns a query's prepared statement, or nil if it has none.
 func (h *hotStatements) find(ctx context.Context, pool *sql.DB, query string) *sql.Stmt {
-	statement, prepare := h.count(query)
+	statement, prepare := h.count(query) //nolint:sqlclosecheck // Kept for the next call.
 	if !prepare {
 		return statement
 	}

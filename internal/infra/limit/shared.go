@@ -31,7 +31,7 @@ func (s Shared) Take(ctx context.Context, windows ...Window) (Verdict, error) {
 	}
 	ownVerdict, _ := s.Own.Take(ctx, own...)
 	if err != nil {
-		return ownVerdict, nil
+		return ownVerdict, nil //nolint:nilerr // This node's share stands in for the shared count.
 	}
 	return Verdict{Undo: func(ctx context.Context) error { return errors.Join(verdict.Undo(ctx), ownVerdict.Undo(ctx)) }}, nil
 }

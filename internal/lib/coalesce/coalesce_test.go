@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestNobodyGetsWhatWasReadBeforeTheyAsked(t *testing.T) {
@@ -24,8 +25,9 @@ func TestNobodyGetsWhatWasReadBeforeTheyAsked(t *testing.T) {
 					loaded.Add(1)
 					return stored.Load(), nil
 				})
-				assert.NoError(t, err)
-				assert.GreaterOrEqual(t, got, written)
+				if assert.NoError(t, err) {
+					assert.GreaterOrEqual(t, got, written)
+				}
 			}
 		})
 	}
@@ -39,6 +41,6 @@ func TestAReadThatHasBegunIsNotJoined(t *testing.T) {
 		inner, err := reads.Do(ctx, "key", func(context.Context) (string, error) { return "later", nil })
 		return "earlier, " + inner, err
 	})
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	assert.Equal(t, "earlier, later", outer)
 }

@@ -56,8 +56,7 @@ func repeatsAtOnce(t *testing.T, s *subject) {
 	for range 64 {
 		takers.Go(func() {
 			verdict, err := s.Take(t.Context(), w, request)
-			assert.NoError(t, err)
-			assert.True(t, verdict.Allowed())
+			assert.True(t, err == nil && verdict.Allowed(), "%+v, %v", verdict, err)
 			if verdict.Undo != nil {
 				counted.Add(1)
 			}
