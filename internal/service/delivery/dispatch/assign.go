@@ -70,6 +70,8 @@ type assignment struct {
 	// begun is the scheduler's clock at the start.
 	begun  int64
 	reread bool
+	// probed is the breakers whose next probe the round has reserved.
+	probed []*breaker
 }
 
 func (a *assignment) add(batch store.DueBatch) {

@@ -47,13 +47,18 @@ func (w callWindow) consecutiveBad() int { return bits.TrailingZeros32(^uint32(w
 // breaker is this node's circuit breaker for one channel. While it is open, only a probe of one message is sent, after
 // a pause that doubles each time the probe fails.
 type breaker struct {
-	owner ident.Merchant
+	channel ident.ID
+	owner   ident.Merchant
 	// revision is that of the channel's settings.
 	revision int64
 
 	open bool
 	// probing is set while a probe is in flight.
-	probing                      bool
+	probing bool
+	// prober is the running round that may send the next probe, since rounds on a shared channel run side by side.
+	// probeRefused is set once it has kept another round from probing.
+	prober                       *assignment
+	probeRefused                 bool
 	nextProbeAt, nextBulkProbeAt time.Time
 	faultPause, lossPause        time.Duration
 	losses, slowCalls            callWindow
@@ -76,19 +81,32 @@ type breaker struct {
 
 // breakerOf returns a channel's breaker, and a new one if the channel was edited. The caller holds the mutex.
 //
-// The breaker adopts the health that
-// other nodes have stored. The node that saw a fault may never make another call, and then only this node can record
-// that the fault is over.
+// The breaker adopts the health that other nodes have stored. The node that saw a fault may never make another call,
+// and then only this node can record that the fault is over.
 func (d *Dispatcher) breakerOf(channel store.Channel) *breaker {
 	b := d.breakers[channel.ID]
 	if b == nil || b.revision < channel.Revision {
-		b = &breaker{owner: channel.Merchant, revision: channel.Revision}
+		b = &breaker{channel: channel.ID, owner: channel.Merchant, revision: channel.Revision}
 		d.breakers[channel.ID] = b
 	}
 	if !b.healthUnsaved {
 		b.health = channel.Health
 	}
 	return b
+}
+
+// copyFor returns the copy that a round works on. While a probe is due, only one running round's copy allows it.
+func (b *breaker) copyFor(a *assignment, now time.Time) breaker {
+	if b.open && b.prober == nil && b.probesAllowed(now) > 0 {
+		b.prober = a
+		a.probed = append(a.probed, b)
+	}
+	copied := *b
+	if b.prober != nil && b.prober != a {
+		b.probeRefused = true
+		copied.probing = true
+	}
+	return copied
 }
 
 // probesAllowed returns how many messages an open breaker lets through.

@@ -36,3 +36,31 @@ func TestAChannelsHealthFollowsItsLastCallOnAnyNode(t *testing.T) {
 	require.Equal(t, env.Now, again, "it fails anew, though this node never saw it work")
 	require.Equal(t, again, failingSinceAfter(second, provider.NotTaken), "a fault dates from the first node that saw it")
 }
+
+func TestRoundsThatOverlapSendOneProbeBetweenThem(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	if env.DB.MaxWriters() == 1 {
+		t.Skip("rounds never overlap on SQLite")
+	}
+	first, second := env.Merchant(), env.Merchant()
+	env.SharedChannel("0", channel.Limits{}, first, second)
+	env.Launch(first, 1)
+	env.Answer(node, env.Round(node), provider.NotTaken)
+	require.Empty(t, env.Round(node))
+	env.Advance(dispatch.MaxFaultPause)
+
+	var probes []*dispatch.Call
+	delays := node.RetryDelays
+	node.RetryDelays = func() []time.Duration { // A round asks for them after it has read the breaker.
+		node.RetryDelays = delays
+		env.Launch(second, 1)
+		probes = env.Round(node)
+		return delays()
+	}
+	probe := env.Round(node)
+	require.Len(t, probe, 1)
+	require.Empty(t, probes)
+
+	env.Answer(node, probe, provider.Accepted)
+	require.Len(t, append(env.Round(node), env.Round(node)...), 1)
+}

@@ -52,7 +52,7 @@ func (r *round) capacityOf(channel *store.Channel) (*channelCapacity, error) {
 	c := &channelCapacity{Channel: *channel, Description: sender.Describe(), sender: sender}
 	r.mutex.Lock()
 	c.liveBreaker = r.breakerOf(*channel)
-	c.breaker = *c.liveBreaker
+	c.breaker = c.liveBreaker.copyFor(r.assignment, r.tx.Now)
 	own := r.scheduler.room(channel.ID).openCalls
 	r.mutex.Unlock()
 	inFlight := r.inFlight[channel.ID]

@@ -14,7 +14,6 @@
 //   - A route is a channel as one batch may use it (package route). A tier is the routes of one priority.
 //   - A ticket is a queue message that lets one node claim from a campaign (package ticket). It exists only with a broker.
 //   - A breaker is one node's circuit breaker for one channel. A probe is the one message that an open breaker allows.
-//     On a shared channel, rounds that run at the same moment may each send one.
 //
 // # A round
 //

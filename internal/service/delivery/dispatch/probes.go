@@ -55,3 +55,17 @@ func (d *Dispatcher) hurryBulkProbes(recovered *breaker) {
 		d.scheduler.wakeMerchant(b.owner)
 	}
 }
+
+// releaseProbes ends a round's reservations. If it sent no probe, the batches that it kept from probing get a turn. The
+// caller holds the mutex.
+func (d *Dispatcher) releaseProbes(a *assignment) {
+	for _, b := range a.probed {
+		b.prober = nil
+		if b.probeRefused && !b.probing {
+			room := d.scheduler.room(b.channel)
+			room.freed = d.scheduler.tick()
+			room.fullUntil = time.Time{}
+		}
+		b.probeRefused = false
+	}
+}

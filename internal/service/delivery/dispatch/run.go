@@ -34,6 +34,7 @@ func (d *Dispatcher) run(ctx context.Context, a *assignment, pause time.Duration
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	now := d.Ledger.Now()
+	defer d.releaseProbes(a)
 	a.shard.runningSince = time.Time{}
 	if stale {
 		a.shard.rereadUntil = time.Now().Add(rereadTTL)
