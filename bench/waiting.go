@@ -12,7 +12,9 @@ import (
 const (
 	waitingMerchants, waitingAudience = 1000, 20
 	maxWaitingPercent                 = 5
-	settleTime, watchTime             = 10 * time.Second, 10 * time.Second
+	settleTime                        = 10 * time.Second
+	// watchTime takes in two rounds of the alerts.
+	watchTime = 30 * time.Second
 )
 
 // waiter may send through the shared channel or through its own. Nothing listens at the address of either.

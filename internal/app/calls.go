@@ -60,7 +60,7 @@ type deliveryCalls struct {
 	RecentContacts inactive.RecentlyActiveFunc                                                                         `rpc:"RecentContacts"`
 	UpdateConsent  directory.SyncConsentFunc                                                                           `rpc:"UpdateConsent"`
 	SetSecrets     func(context.Context, map[ident.ID]json.RawMessage) (map[ident.ID]*problem.Problem, error)          `rpc:"SetSecrets"`
-	AlertChannels  func(context.Context, ident.Merchant) ([]alerting.Channel, error)                                   `rpc:"AlertChannels"`
+	AlertChannels  func(context.Context, []ident.Merchant) (map[ident.Merchant][]alerting.Channel, error)              `rpc:"AlertChannels"`
 	DigestChannels func(context.Context, ident.Merchant) ([]chase.Channel, error)                                      `rpc:"DigestChannels"`
 	DigestNotice   func(ctx context.Context, merchant receivable.Merchant, id ident.ID, body string) (ident.ID, error) `rpc:"DigestNotice"`
 	AnnounceDigest func(context.Context, receivable.Merchant, chase.Announcement) error                                `rpc:"AnnounceDigest"`

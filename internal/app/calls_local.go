@@ -72,9 +72,13 @@ func (n *Node) localDeliveryCalls() deliveryCalls {
 		Notifications: chase.Notifications{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
 		SetSuspended:  d.Batches.SetSuspended, RecentContacts: d.Archive.RecentContacts, UpdateConsent: d.Consent.ApplyUpdates, SetSecrets: d.Channels.SetSecrets,
 		MayBeOldCopy: d.Batches.MayBeOldCopy,
-		AlertChannels: func(ctx context.Context, merchant ident.Merchant) ([]alerting.Channel, error) {
-			channels, err := d.AlertChannels(ctx, merchant)
-			return xslices.Map(channels, func(c delivery.AlertChannel) alerting.Channel { return alerting.Channel(c) }), err
+		AlertChannels: func(ctx context.Context, merchants []ident.Merchant) (map[ident.Merchant][]alerting.Channel, error) {
+			found, err := d.AlertChannels(ctx, merchants)
+			channels := map[ident.Merchant][]alerting.Channel{}
+			for merchant, own := range found {
+				channels[merchant] = xslices.Map(own, func(c delivery.AlertChannel) alerting.Channel { return alerting.Channel(c) })
+			}
+			return channels, err
 		},
 		DigestChannels: func(ctx context.Context, merchant ident.Merchant) ([]chase.Channel, error) {
 			channels, err := d.DigestChannels(ctx, merchant)

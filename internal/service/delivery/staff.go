@@ -3,6 +3,7 @@ package delivery
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 )
 
@@ -37,18 +39,21 @@ type AlertChannel struct {
 	Webhook, Enabled bool
 }
 
-// AlertChannels returns a merchant's channels to staff, in the order of their priority.
-func (s *Service) AlertChannels(ctx context.Context, merchant ident.Merchant) ([]AlertChannel, error) {
-	listed, err := s.Channels.List(ctx, merchant, page.Request{Limit: maxChannelsListed})
+// AlertChannels returns some merchants' channels to staff, in the order of their priority.
+func (s *Service) AlertChannels(ctx context.Context, merchants []ident.Merchant) (map[ident.Merchant][]AlertChannel, error) {
+	stored, err := store.StaffChannels(ctx, s.ledger.DB, merchants)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read channels to staff: %w", err)
 	}
-	slices.SortStableFunc(listed.Items, func(a, b channel.Channel) int { return cmp.Compare(a.Priority, b.Priority) })
-	var channels []AlertChannel
-	for _, c := range listed.Items {
-		for _, kind := range s.Channels.Kinds() {
-			if c.Staff && kind.Name == c.Kind {
-				channels = append(channels, AlertChannel{
+	slices.SortFunc(stored, func(a, b store.Channel) int {
+		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.ID, b.ID))
+	})
+	kinds := s.Channels.Kinds()
+	channels := map[ident.Merchant][]AlertChannel{}
+	for _, c := range stored {
+		for _, kind := range kinds {
+			if kind.Name == c.Kind {
+				channels[c.Merchant] = append(channels[c.Merchant], AlertChannel{
 					ID: c.ID, Name: c.Name, Address: kind.Address, Webhook: kind.Address == "" && !kind.Group, Enabled: c.Enabled,
 				})
 			}

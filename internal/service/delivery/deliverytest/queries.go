@@ -60,6 +60,13 @@ func (env *Env) Replies(merchant ident.Merchant) []string {
 // Conditions runs one of the health package's watches, by name. Every campaign is called "campaign", and no merchant has
 // set a low-balance threshold.
 func (env *Env) Conditions(watch string) []alert.Condition {
+	conditions, err := env.Watch(watch)(env.t.Context())
+	require.NoError(env.t, err)
+	return conditions
+}
+
+// Watch returns one of the health watches, which remembers nothing yet.
+func (env *Env) Watch(name string) alert.Watch {
 	watches := health.Watches(health.Deps{
 		DB: env.DB, Clock: env.deps.Clock, Batches: env.Batches, Channels: env.Channels,
 		Campaigns: func(_ context.Context, _ ident.Merchant, ids []ident.ID) (map[ident.ID]string, error) {
@@ -67,9 +74,7 @@ func (env *Env) Conditions(watch string) []alert.Condition {
 		},
 		LowBalances: func(context.Context) (map[ident.Merchant]money.Amount, error) { return nil, nil },
 	})
-	conditions, err := watches[watch](env.t.Context())
-	require.NoError(env.t, err)
-	return conditions
+	return watches[name]
 }
 
 // ConditionTexts returns the English text of each of a watch's Conditions.

@@ -32,7 +32,7 @@ type watcher struct{ Deps }
 func Watches(deps Deps) map[string]alert.Watch {
 	w := watcher{deps}
 	return map[string]alert.Watch{
-		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers, "lookups": w.lookups,
+		"pushes": w.pushes, "stalls": (&stallWatch{watcher: w}).stalls, "breakers": w.breakers, "lookups": w.lookups,
 		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances, "replies": w.replies,
 		"deaf channels": w.replyFaults, "pulls": w.pulls,
 		"approvals": w.approvals, "syncs": w.syncs, "opt-outs": w.distrustedOptOuts,

@@ -1,12 +1,14 @@
 package health_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -78,4 +80,27 @@ func TestACampaignWithNoProgressIsReportedUnlessItIsOnHold(t *testing.T) {
 	env.Advance(6 * time.Minute)
 	require.Equal(t, []ident.Merchant{stalled}, merchantsOf(env.Conditions("stalls")))
 	require.Contains(t, env.ConditionTexts("stalls")[0], "with 3 messages to go")
+}
+
+func TestAStalledCampaignIsExaminedOnceAMinute(t *testing.T) {
+	env, _ := deliverytest.Start(t)
+	merchant, stalls := env.Merchant(), env.Watch("stalls")
+	env.Channel(merchant, 1, false, channel.Limits{})
+	env.Launch(merchant, 3)
+	queriesToFind := func(stalled int) int {
+		return db.CountQueries(t.Context(), func(ctx context.Context) {
+			conditions, err := stalls(ctx)
+			require.NoError(t, err)
+			require.Len(t, conditions, stalled)
+		})
+	}
+	env.Advance(6 * time.Minute)
+	require.Greater(t, queriesToFind(1), 1)
+	env.Advance(59 * time.Second)
+	require.Equal(t, 1, queriesToFind(1))
+
+	require.NoError(t, env.Batches.Hold(t.Context(), merchant))
+	env.Advance(time.Second)
+	require.Greater(t, queriesToFind(0), 1)
+	require.Equal(t, 1, queriesToFind(0))
 }

@@ -3,6 +3,7 @@ package health
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
@@ -15,6 +16,9 @@ import (
 // just have been resumed, or have reached its send window.
 const stallAfter = 5 * time.Minute
 
+// stallFindingTTL is how soon a campaign that still makes no progress is examined again.
+const stallFindingTTL = time.Minute
+
 // shortWait separates a channel's fault, which delays messages by seconds, from a planned wait for a retry.
 const shortWait = time.Minute
 
@@ -25,34 +29,67 @@ var (
 		"活动“%s”没有可用的发送通道，还有 %d 条待发送。请启用通道，或提交模板审核。")
 )
 
-func (w watcher) stalls(ctx context.Context) (conditions []alert.Condition, err error) {
-	underway, err := store.ActiveCampaigns(ctx, w.DB, w.Clock().Add(shortWait))
+// stallWatch remembers what it found of each campaign that makes no progress. Finding out why takes several reads, and
+// a thousand campaigns may wait all night for their window.
+type stallWatch struct {
+	watcher
+	mutex    sync.Mutex
+	findings map[store.ActiveCampaign]stallFinding
+}
+
+// stallFinding has no condition if the campaign waits on purpose.
+type stallFinding struct {
+	at        time.Time
+	condition *alert.Condition
+}
+
+func (w *stallWatch) stalls(ctx context.Context) (conditions []alert.Condition, err error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	now := w.Clock()
+	underway, err := store.ActiveCampaigns(ctx, w.DB, now.Add(shortWait))
 	if err != nil {
 		return nil, err
 	}
+	findings := map[store.ActiveCampaign]stallFinding{}
 	for _, u := range underway {
-		if w.Clock().Sub(u.ProgressedAt) < stallAfter {
+		if now.Sub(u.ProgressedAt) < stallAfter {
 			continue
 		}
-		progress, err := w.Batches.Progress(ctx, u.Merchant, []ident.ID{u.Batch})
-		if err != nil {
-			return nil, err
+		finding := w.findings[u]
+		if now.Sub(finding.at) >= stallFindingTTL {
+			finding.at = now
+			if finding.condition, err = w.examineStall(ctx, u); err != nil {
+				return nil, err
+			}
 		}
-		left := progress[0].Counts.Pending + progress[0].Counts.Sending
-		text := textStalled
-		if waitingFor := progress[0].WaitingFor; waitingFor == messaging.NoChannel {
-			text = textNoChannel
-		} else if waitingFor != "" || left == 0 { // Its send window, its quota or a hold stops it on purpose.
-			continue
+		findings[u] = finding
+		if finding.condition != nil {
+			conditions = append(conditions, *finding.condition)
 		}
-		names, err := w.Campaigns(ctx, u.Merchant, []ident.ID{u.Campaign})
-		if err != nil {
-			return nil, err
-		}
-		conditions = append(conditions, alert.Condition{
-			Merchant: u.Merchant, Kind: alert.CampaignStalled, Subject: u.Campaign.String(), Severity: alert.Critical,
-			Text: text.New(cmp.Or(names[u.Campaign], u.Campaign.String()), left), RaiseAfter: stallAfter,
-		})
 	}
+	w.findings = findings
 	return conditions, nil
+}
+
+func (w watcher) examineStall(ctx context.Context, u store.ActiveCampaign) (*alert.Condition, error) {
+	progress, err := w.Batches.Progress(ctx, u.Merchant, []ident.ID{u.Batch})
+	if err != nil {
+		return nil, err
+	}
+	left := progress[0].Counts.Pending + progress[0].Counts.Sending
+	text := textStalled
+	if waitingFor := progress[0].WaitingFor; waitingFor == messaging.NoChannel {
+		text = textNoChannel
+	} else if waitingFor != "" || left == 0 { // Its send window, its quota or a hold stops it on purpose.
+		return nil, nil
+	}
+	names, err := w.Campaigns(ctx, u.Merchant, []ident.ID{u.Campaign})
+	if err != nil {
+		return nil, err
+	}
+	return &alert.Condition{
+		Merchant: u.Merchant, Kind: alert.CampaignStalled, Subject: u.Campaign.String(), Severity: alert.Critical,
+		Text: text.New(cmp.Or(names[u.Campaign], u.Campaign.String()), left), RaiseAfter: stallAfter,
+	}, nil
 }

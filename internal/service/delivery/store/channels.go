@@ -170,6 +170,11 @@ func Channels(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Cha
 	return channels, err
 }
 
+// StaffChannels returns some merchants' channels that carry notifications, without the deleted. No such channel is shared.
+func StaffChannels(ctx context.Context, q db.Querier, merchants []ident.Merchant) ([]Channel, error) {
+	return allIn(ctx, q, channelFields, selectChannel+"WHERE staff AND NOT deleted AND merchant_id IN ", merchants)
+}
+
 // ChannelsOfKind returns an owner's channels of one kind, including deleted ones.
 func ChannelsOfKind(ctx context.Context, q db.Querier, owner ident.Merchant, kind string) ([]Channel, error) {
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE merchant_id = ? AND kind = ?", owner, kind)

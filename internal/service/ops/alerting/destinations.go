@@ -32,11 +32,7 @@ func (w destinations) chains() [][]ident.ID {
 
 // destinationsOf returns a recipient's destinations. The default is all of its channels that people read. A webhook
 // must be chosen, since the system behind it may not expect alerts.
-func (s *Service) destinationsOf(ctx context.Context, r store.Recipient) (destinations, error) {
-	own, err := s.deps.Channels(ctx, r.Merchant)
-	if err != nil {
-		return destinations{}, err
-	}
+func (s *Service) destinationsOf(ctx context.Context, r store.Recipient, own []Channel) (destinations, error) {
 	w := destinations{addresses: r.Addresses, language: r.Language}
 	var wanted []Channel
 	if r.Channels == nil {
@@ -59,10 +55,17 @@ func (s *Service) destinationsOf(ctx context.Context, r store.Recipient) (destin
 			w.people = append(w.people, c.ID)
 		}
 	}
-	if w.language == "" {
-		w.language, err = s.deps.Language(ctx, r.Merchant)
+	if w.language != "" {
+		return w, nil
 	}
+	var err error
+	w.language, err = s.deps.Language(ctx, r.Merchant)
 	return w, err
+}
+
+func (s *Service) channelsOf(ctx context.Context, merchant ident.Merchant) ([]Channel, error) {
+	channels, err := s.deps.Channels(ctx, []ident.Merchant{merchant})
+	return channels[merchant], err
 }
 
 func findChannel(channels []Channel, id ident.ID) (Channel, bool) {

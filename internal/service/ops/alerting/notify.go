@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -55,12 +57,23 @@ func (s *Service) notifyAll(ctx context.Context) (failures error) {
 	for _, a := range live {
 		byMerchant[a.Merchant] = append(byMerchant[a.Merchant], a)
 	}
+	// Most recipients have no changes, whatever their settings.
+	maps.DeleteFunc(byMerchant, func(_ ident.Merchant, alerts []store.Alert) bool {
+		return changesFor(store.Recipient{}, alerts, s.now()).empty()
+	})
+	if len(byMerchant) == 0 {
+		return nil
+	}
+	channels, err := s.deps.Channels(ctx, slices.Collect(maps.Keys(byMerchant)))
+	if err != nil {
+		return fmt.Errorf("list the recipients' channels: %w", err)
+	}
 	for merchant, alerts := range byMerchant {
-		// Most recipients have no changes, whatever their settings.
-		if changesFor(store.Recipient{}, alerts, s.now()).empty() {
+		// The open alerts of a recipient with no channel come up in every round, and must cost it nothing.
+		if len(channels[merchant]) == 0 && changesFor(store.Recipient{}, alerts, s.now()).resolved == nil {
 			continue
 		}
-		if err := s.notify(ctx, merchant, alerts); err != nil {
+		if err := s.notify(ctx, merchant, alerts, channels[merchant]); err != nil {
 			failures = errors.Join(failures, fmt.Errorf("notify %s: %w", merchant, err))
 		}
 	}
@@ -70,7 +83,7 @@ func (s *Service) notifyAll(ctx context.Context) (failures error) {
 
 // notify sends one recipient its changes. It finds the destinations before it takes the lock, since that calls other
 // services, and reads the changes again under the lock.
-func (s *Service) notify(ctx context.Context, merchant ident.Merchant, live []store.Alert) error {
+func (s *Service) notify(ctx context.Context, merchant ident.Merchant, live []store.Alert, own []Channel) error {
 	r, err := store.GetRecipient(ctx, s.deps.DB, merchant)
 	if err != nil {
 		return err
@@ -79,7 +92,7 @@ func (s *Service) notify(ctx context.Context, merchant ident.Merchant, live []st
 	if expected.empty() {
 		return nil
 	}
-	to, err := s.destinationsOf(ctx, r)
+	to, err := s.destinationsOf(ctx, r, own)
 	if err != nil || to.empty() && expected.resolved == nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
@@ -59,7 +60,13 @@ func newFixture(t *testing.T) *fixture {
 			}
 			return conditions, f.watchFails
 		},
-		Channels: func(context.Context, ident.Merchant) ([]alerting.Channel, error) { return f.channels, nil },
+		Channels: func(_ context.Context, merchants []ident.Merchant) (map[ident.Merchant][]alerting.Channel, error) {
+			channels := map[ident.Merchant][]alerting.Channel{}
+			for _, merchant := range merchants {
+				channels[merchant] = f.channels
+			}
+			return channels, nil
+		},
 		Language: func(context.Context, ident.Merchant) (problem.Language, error) { return problem.English, nil },
 		Notify: func(_ context.Context, _ ident.Merchant, _ []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
 			f.notifications = append(f.notifications, notifications...)
@@ -211,4 +218,22 @@ func TestTheHeartbeatStopsWithTheSchedulerAndKeepsItsSecret(t *testing.T) {
 	f.after(time.Minute)
 	require.Contains(t, f.log.String(), "connection_failed")
 	require.NotContains(t, f.log.String(), "s3cret")
+}
+
+func TestRecipientsWithNoChannelAddNoQueryToARound(t *testing.T) {
+	f := newFixture(t)
+	f.channels = nil
+	queriesWith := func(recipients int) int {
+		conditions := newConditions(recipients, alert.Critical)
+		for i := range conditions {
+			conditions[i].Merchant = ident.Merchant(i + 1)
+		}
+		f.after(time.Minute, conditions...)
+		return db.CountQueries(t.Context(), func(ctx context.Context) { require.NoError(t, f.Round(ctx)) })
+	}
+	require.Equal(t, queriesWith(1), queriesWith(20))
+
+	f.channels = []alerting.Channel{{ID: 1, Enabled: true}}
+	require.NoError(t, f.Round(t.Context()))
+	require.Len(t, f.notifications, 20)
 }

@@ -43,8 +43,8 @@ type Deps struct {
 	Scheduler alert.Watch
 	// Watches give the same answer on every node, and NodeWatches see only their own node. Their names are stored.
 	Watches, NodeWatches map[string]alert.Watch
-	// Channels returns a recipient's channels, in order of priority.
-	Channels func(context.Context, ident.Merchant) ([]Channel, error)
+	// Channels returns some recipients' channels, in order of priority.
+	Channels func(context.Context, []ident.Merchant) (map[ident.Merchant][]Channel, error)
 	// Addresses lists the kinds of address that a channel may need.
 	Addresses []string
 	// Language returns the language of a recipient that has chosen none.

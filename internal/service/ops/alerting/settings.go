@@ -61,7 +61,11 @@ func (s *Service) Settings(ctx context.Context, merchant ident.Merchant, currenc
 	if err != nil {
 		return AlertSettings{}, err
 	}
-	to, err := s.destinationsOf(ctx, r)
+	own, err := s.channelsOf(ctx, merchant)
+	if err != nil {
+		return AlertSettings{}, err
+	}
+	to, err := s.destinationsOf(ctx, r, own)
 	shown := AlertSettings{
 		ChannelIDs: to.chosen, SendsTo: append(append([]ident.ID{}, to.people...), to.webhooks...), Addresses: map[string]string{},
 		Language: to.language, LeastSeverity: cmp.Or(r.LeastSeverity, alert.Warning),
@@ -75,7 +79,7 @@ func (s *Service) Settings(ctx context.Context, merchant ident.Merchant, currenc
 
 // ChangeSettings applies all of a change, or none of it.
 func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, change Change) error {
-	own, err := s.deps.Channels(ctx, merchant)
+	own, err := s.channelsOf(ctx, merchant)
 	if err != nil {
 		return err
 	}
