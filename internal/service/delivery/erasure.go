@@ -38,7 +38,7 @@ func (s *Service) erasure() service.Erasure {
 			"delivery_counters", "delivery_import_answers", "delivery_index", "delivery_index_marks", "delivery_index_months", "delivery_keys",
 			"doubted_codes", "grants", "held_batches", "held_receipts", "holds", "ledger_heartbeat", "lookup_faults",
 			"lookups", "old_copy_hold", "opt_out_totals", "provider_opt_outs", "provider_references", "pull_doubts", "pulls", "receipt_polls",
-			"receipt_times", "reply_rechecks", "retries", "saved_logs", "spans", "statement_lines", "template_versions", "templates",
+			"reply_rechecks", "retries", "saved_logs", "spans", "statement_lines", "template_versions", "templates",
 			"tickets", "totals", "unmatched_receipts", "wakeups",
 		},
 		Forget: s.forget,

@@ -27,8 +27,6 @@ type writeBuffer struct {
 	faults     []numberFault
 	// deliveredTo is the numbers that were reached, whose strikes are cleared.
 	deliveredTo []string
-	// receiptSeqs is the messages whose receipt time is recorded.
-	receiptSeqs []int64
 	// resendCost is what the buffered resends will take from the wallet's balance.
 	resendCost money.Amount
 	// err is set by a transition that is not allowed. Flush returns it.
@@ -108,7 +106,7 @@ func (b *Batch) saveTransitions(ctx context.Context, groups []*transitionGroup) 
 	seqsOf := map[store.StatusChange][]int64{}
 	for _, group := range groups {
 		b.accountFor(group)
-		change := store.ChangeOf(group.from, group.to)
+		change := store.ChangeOf(group.from, group.to, b.Tx.Now)
 		seqsOf[change] = append(seqsOf[change], group.seqs...)
 		if group.from.State == messaging.Unknown {
 			noLongerUnknown = append(noLongerUnknown, group.seqs...)

@@ -37,17 +37,14 @@ func (b *Batch) RecordNumberFault(m *messaging.Message, channel ident.ID, fault 
 	b.buffer.faults = append(b.buffer.faults, numberFault{event, phone.Number(m.Recipient), fault, m.Attempts})
 }
 
-// trackRecipient buffers what a transition shows about the recipient: that the number was reached, when its receipt
-// came, and that the merchant wrote to it on a shared channel. That contact is how a reply finds its merchant.
+// trackRecipient buffers what a transition shows about the recipient: that the number was reached, and that the
+// merchant wrote to it on a shared channel. That contact is how a reply finds its merchant.
 func (b *Batch) trackRecipient(m *messaging.Message, to messaging.Status) {
 	if m.Recipient == "" || b.Traits().Notification {
 		return
 	}
 	if to.State == messaging.Delivered {
 		b.buffer.deliveredTo = append(b.buffer.deliveredTo, m.Recipient)
-	}
-	if (to.State == messaging.Delivered || to.State == messaging.Undelivered) && !b.Sandbox {
-		b.buffer.receiptSeqs = append(b.buffer.receiptSeqs, m.Seq)
 	}
 	mayHaveLeft := to.State == messaging.Accepted || to.State == messaging.Delivered || to.State == messaging.Undelivered || to.State == messaging.Unknown
 	if mayHaveLeft && inProgress(m.State) && b.Tariff.Rates[to.Channel].Shared {
@@ -66,9 +63,6 @@ func (b *Batch) saveNumbers(ctx context.Context, buffer *writeBuffer) error {
 	}
 	if err := store.ClearStrikes(ctx, b.Tx.SQL, b.Merchant, buffer.deliveredTo); err != nil {
 		return fmt.Errorf("clear strikes: %w", err)
-	}
-	if err := store.AddReceiptTimes(ctx, b.Tx.SQL, b.Batch, buffer.receiptSeqs, b.Tx.Now); err != nil {
-		return fmt.Errorf("save receipt times: %w", err)
 	}
 	for _, f := range buffer.faults {
 		if err := b.saveFault(ctx, f); err != nil {

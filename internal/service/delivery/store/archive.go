@@ -21,7 +21,7 @@ const (
 	Deleted Stage = "deleted"
 )
 
-const archivedColumns = "batch_id, seq, recipient, occasion, variables, parts, trace_id, state, reason, code, attempts, channel_id, status_at"
+const archivedColumns = "batch_id, seq, recipient, occasion, variables, parts, trace_id, state, reason, code, attempts, channel_id, status_at, receipt_at"
 
 // idleSince returns the condition that a batch b has no work, has no money reserved, and has had no message since a
 // time.
@@ -121,10 +121,8 @@ func DeletePage(ctx context.Context, tx *db.Tx, of BatchRef, size int) error {
 	if err != nil {
 		return err
 	}
-	for _, table := range []string{"archived_messages", "receipt_times"} {
-		if err := tx.Queue(ctx, "DELETE FROM "+table+" WHERE batch_id = ? AND seq <= ?", of.Batch, end); err != nil {
-			return err
-		}
+	if err := tx.Queue(ctx, "DELETE FROM archived_messages WHERE batch_id = ? AND seq <= ?", of.Batch, end); err != nil {
+		return err
 	}
 	if !last {
 		return nil

@@ -52,26 +52,24 @@ func SaveConsentStatuses(ctx context.Context, tx *db.Tx, merchant ident.Merchant
 	})
 }
 
-// AddReceiptTimes records when some of a batch's messages had their receipts.
-func AddReceiptTimes(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, at time.Time) error {
-	rows := make([]any, 0, 3*len(seqs))
-	for _, seq := range seqs {
-		rows = append(rows, int64(b.ID), seq, db.Millis(at))
-	}
-	return tx.QueueInsert(ctx, db.Insert{Table: "receipt_times", Columns: []string{"batch_id", "seq", "received_at"}, Keep: true}, rows...)
-}
-
-// ReceiptTimes returns when some messages had their receipts, for those of which that is known.
+// ReceiptTimes returns when some messages had their last receipts, for those of which that is known. It reads the archive
+// second, so that a message which is archived meanwhile is not missed.
 func ReceiptTimes(ctx context.Context, q db.Querier, ids []messaging.MessageID) (map[messaging.MessageID]time.Time, error) {
 	times := map[messaging.MessageID]time.Time{}
-	err := forMessageIDs(ids, func(idsTable string, args []any) error {
-		return db.Each(ctx, q, func(row db.Row) error {
-			var id messaging.MessageID
-			var at time.Time
-			err := row.Scan(&id.Batch, &id.Seq, db.Time(&at))
-			times[id] = at
-			return err
-		}, "SELECT r.batch_id, r.seq, r.received_at FROM "+idsTable+" CROSS JOIN receipt_times r ON r.batch_id = ids.batch_id AND r.seq = ids.seq", args...)
-	})
-	return times, err
+	for _, table := range []string{"messages", "archived_messages"} {
+		err := forMessageIDs(ids, func(idsTable string, args []any) error {
+			return db.Each(ctx, q, func(row db.Row) error {
+				var id messaging.MessageID
+				var at time.Time
+				err := row.Scan(&id.Batch, &id.Seq, db.Time(&at))
+				times[id] = at
+				return err
+			}, "SELECT m.batch_id, m.seq, m.receipt_at FROM "+idsTable+" CROSS JOIN "+table+
+				" m ON m.batch_id = ids.batch_id AND m.seq = ids.seq WHERE m.receipt_at > 0", args...)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return times, nil
 }

@@ -105,26 +105,33 @@ type StatusChange struct {
 	Attempts int64
 	// If the time of To is zero, each message keeps its own.
 	To messaging.Status
+	// ReceiptAt is zero unless the change is a receipt.
+	ReceiptAt time.Time
 }
 
-// ChangeOf returns the change from one status to another. It leaves out the times where it can, so that messages which
-// were marked at different times still share a statement.
-func ChangeOf(from, to messaging.Status) StatusChange {
+// ChangeOf returns the change from one status to another that is made now. It leaves out the statuses' times where it
+// can, so that messages which were marked at different times still share a statement.
+func ChangeOf(from, to messaging.Status, now time.Time) StatusChange {
 	if to.At.Equal(from.At) {
 		to.At = time.Time{}
 	}
-	return StatusChange{State: from.State, Attempts: from.Attempts, To: to}
+	change := StatusChange{State: from.State, Attempts: from.Attempts, To: to}
+	if to.State == messaging.Delivered || to.State == messaging.Undelivered {
+		change.ReceiptAt = now
+	}
+	return change
 }
 
 // UpdateStatus changes the status of some messages. The transaction fails with db.ErrStale if any of them has another
 // state or attempt number than the change starts from.
 func UpdateStatus(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, change StatusChange) error {
 	const statement = `UPDATE messages SET state = ?, reason = ?, code = ?, attempts = ?, retries = ?, channel_id = ?,
-		status_at = COALESCE(NULLIF(?, 0), status_at), passed = ?, piece = ? WHERE batch_id = ? AND state = ? AND attempts = ? AND seq `
+		status_at = COALESCE(NULLIF(?, 0), status_at), receipt_at = COALESCE(NULLIF(?, 0), receipt_at), passed = ?, piece = ?
+		WHERE batch_id = ? AND state = ? AND attempts = ? AND seq `
 	to := change.To
 	args := []any{
-		to.State, to.Reason, to.Code, to.Attempts, to.Retries, to.Channel, db.Millis(to.At), to.ExhaustedChannels, to.Piece,
-		b.ID, change.State, change.Attempts,
+		to.State, to.Reason, to.Code, to.Attempts, to.Retries, to.Channel, db.Millis(to.At), db.Millis(change.ReceiptAt),
+		to.ExhaustedChannels, to.Piece, b.ID, change.State, change.Attempts,
 	}
 	return onSeqs(seqs, args, func(condition string, count int, args []any) error {
 		return tx.QueueExpecting(ctx, count, statement+condition, args...)

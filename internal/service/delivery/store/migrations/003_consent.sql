@@ -27,13 +27,10 @@ CREATE TABLE unclear_replies (
   PRIMARY KEY (merchant_id, phone, reply_id)
 );
 
--- When each message's receipt came. It is apart from messages, whose rows must keep their size.
-CREATE TABLE receipt_times (
-  batch_id    BIGINT NOT NULL,
-  seq         BIGINT NOT NULL,
-  received_at BIGINT NOT NULL,
-  PRIMARY KEY (batch_id, seq)
-);
+-- When a message's last receipt came, or below zero. The default takes as many bytes as a time, so that on SQLite a receipt
+-- does not make the row longer and split its page.
+ALTER TABLE messages ADD COLUMN receipt_at BIGINT NOT NULL DEFAULT -1000000000000;
+ALTER TABLE archived_messages ADD COLUMN receipt_at BIGINT NOT NULL DEFAULT 0;
 
 -- In an installation that has been used, marketing waits until the refusals that are stored already have taken effect.
 REPLACE INTO holds SELECT DISTINCT 0, 'consent', 0 FROM accounts;
