@@ -175,7 +175,25 @@ func (s *scheduler) record(t turn, begun int64, now time.Time) {
 	case t.batch.IsDue(now):
 		b.wakeup = t.next
 	default:
-		delete(s.batches, b.Batch)
+		s.remove(b)
+	}
+}
+
+// remove forgets a batch that has no more work. A merchant whose bulk has all gone out loses its place in the turns, so
+// that its next campaign does not begin by waiting for every other merchant.
+func (s *scheduler) remove(done *dueBatch) {
+	delete(s.batches, done.Batch)
+	if done.Lane != policy.BulkLane {
+		return
+	}
+	for _, b := range s.batches {
+		if b.Merchant == done.Merchant && b.Lane == done.Lane {
+			return
+		}
+	}
+	delete(s.lastServed, line{done.Merchant, done.Lane, 0})
+	for _, channel := range done.routes {
+		delete(s.lastServed, line{done.Merchant, done.Lane, channel})
 	}
 }
 

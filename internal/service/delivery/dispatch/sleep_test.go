@@ -122,6 +122,31 @@ func TestAFullSharedChannelGoesToCodesFirstAndThenToMerchantsInTurn(t *testing.T
 	require.Equal(t, merchants[3], next()[0].Claim().Merchant)
 }
 
+func TestAMerchantsNextCampaignDoesNotWaitForAllTheOthers(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchants := []ident.Merchant{env.Merchant(), env.Merchant(), env.Merchant(), env.Merchant()}
+	env.SharedChannel("0", channel.Limits{MaxInFlight: new(int64(1))}, merchants...)
+	for _, merchant := range merchants[1:] {
+		env.Launch(merchant, 20)
+	}
+	next := func() []*dispatch.Call { return append(env.Round(node), env.Round(node)...) }
+	calls := next()
+	for range 2 {
+		env.Answer(node, calls, provider.Accepted)
+		calls = next()
+	}
+	for range 2 {
+		env.Launch(merchants[0], 1)
+		require.Empty(t, next())
+		env.Answer(node, calls, provider.Accepted)
+		calls = env.Round(node)
+		if len(calls) == 0 { // On MySQL the room is freed by another merchant's round.
+			calls = env.Round(node)
+		}
+		require.Equal(t, merchants[0], calls[0].Claim().Merchant)
+	}
+}
+
 func TestAMerchantsCallsAreBoundedAndLeaveRoomForItsCodes(t *testing.T) {
 	env, node := deliverytest.Start(t)
 	merchant := env.Merchant()
